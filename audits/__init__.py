@@ -1,0 +1,1 @@
+"""The audits of the two sources, one module per topic."""

@@ -1,0 +1,1 @@
+"""Small simulated recordings for the manual."""

@@ -1,0 +1,1 @@
+"""The oracle's test vectors and their schema."""

@@ -1,0 +1,1 @@
+"""Checks of a claimed law, of an equivalence and of a fitness function."""

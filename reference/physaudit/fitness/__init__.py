@@ -1,0 +1,1 @@
+"""The fitness formulas of the two sources, and scoring with them."""

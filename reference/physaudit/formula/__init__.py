@@ -1,0 +1,1 @@
+"""Formulas: an immutable tree, its parser, its derivatives and its values."""

@@ -1,0 +1,1 @@
+"""Dynamical systems, a catalogue of them, and their simulation."""

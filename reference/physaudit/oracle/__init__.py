@@ -1,0 +1,1 @@
+"""Test vectors and conformance checks for other implementations."""

@@ -1,0 +1,1 @@
+"""A prover with three answers: proved, refuted or undecided."""
