@@ -1,0 +1,35 @@
+"""Where a formula is defined, read from its own tree before anything can cancel."""
+
+from physaudit.formula.tree import Apply, Formula, Power, call, nodes
+from physaudit.proof.outcomes import Condition
+
+
+def requirements(node: Formula) -> list[Condition]:
+    """What a node asks of its arguments. A variable exponent needs a positive base."""
+    match node:
+        case Apply("/", (_, divisor)):
+            return [Condition(divisor, "!=")]
+        case Power((base,), exponent) if exponent.denominator != 1:
+            return [Condition(base, ">" if exponent < 0 else ">=")]
+        case Power((base,), exponent) if exponent < 0:
+            return [Condition(base, "!=")]
+        case Apply("sqrt", (a,)):
+            return [Condition(a, ">=")]
+        case Apply("log" | "^", (a, *_)):
+            return [Condition(a, ">")]
+        case Apply("tan", (a,)):
+            return [Condition(call("cos", a), "!=")]
+        case Apply("asin" | "acos", (a,)):
+            return [Condition(1 + a, ">="), Condition(1 - a, ">=")]
+        case Apply("atanh", (a,)):
+            return [Condition(1 + a, ">"), Condition(1 - a, ">")]
+        case Apply("acosh", (a,)):
+            return [Condition(a - 1, ">=")]
+        case Apply("atan2", (y, x)):
+            return [Condition(x**2 + y**2, "!=")]
+    return []
+
+
+def domain(formula: Formula) -> list[Condition]:
+    """Every requirement in a formula, inner ones first, as written."""
+    return list(dict.fromkeys(c for node in nodes(formula) for c in requirements(node)))

@@ -1,0 +1,287 @@
+"""Polynomials, and quotients of them, in generators that stand for real functions.
+
+A generator is a symbol, or something such as sin(x) or sqrt(x) that may obey a relation:
+sin² = 1 − cos². All proofs rest on one invariant. At every point where the formula under study is
+defined, each generator has a value, each relation holds, and each denominator is not zero.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import Any, TypeVar
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from physaudit.formula.arithmetic import TREES
+from physaudit.formula.tree import ONE, ZERO, Formula, Rational, number
+
+T = TypeVar("T")
+Poly = Any
+"""A `flint.fmpq_mpoly`."""
+Factors = list[tuple[Poly, int]]
+Signs = frozenset[int]
+"""The signs that a value may have."""
+
+ANY, NONZERO = frozenset({-1, 0, 1}), frozenset({-1, 1})
+POSITIVE, NONNEGATIVE, NULL = frozenset({1}), frozenset({0, 1}), frozenset({0})
+
+# flint cannot be interrupted, so each call is kept to about a second and a few hundred megabytes.
+MAX_PRODUCT_WORDS = 20_000_000
+MAX_FACTORED_TERMS = 1_000
+MAX_FACTORED_DEGREE = 64
+
+
+class TooLarge(Exception):
+    """One step would take too much time or memory."""
+
+
+class OutOfTime(Exception):
+    """The deadline has passed."""
+
+
+class OutOfGenerators(Exception):
+    """The ring needs a larger capacity."""
+
+
+class EmptyDomain(Exception):
+    """No point meets all that has been required."""
+
+
+@dataclass(eq=False)
+class Generator:
+    """A variable of the ring, and what is known of the function that it stands for."""
+
+    meaning: Formula
+    poly: Poly
+    signs: Signs = ANY
+    bounds: tuple[Fraction, Fraction] | None = None
+    relation: Poly | None = None
+    """A polynomial that is zero, in this generator and older ones."""
+    root_of: tuple[Poly, Fraction] | None = None
+    """(p, e) if it is |p|^e."""
+    exp_of: Quotient | None = None
+    log_of: Poly | None = None
+    """p if it is log |p|."""
+    angle_of: tuple[Quotient, Quotient] | None = None
+    """(x, y) if it is the angle of that point."""
+
+
+class Ring:
+    """Room for `capacity` generators. A newer one ranks higher, so relations eliminate it first."""
+
+    def __init__(self, capacity: int, deadline: float) -> None:
+        self._context = fmpq_mpoly_ctx.get(("z", capacity), "lex")
+        self._capacity, self._deadline = capacity, deadline
+        self._by_key: dict[Hashable, Generator] = {}
+        self.generators: list[Generator] = []
+        self.zeros: list[Poly] = []
+        """Polynomials that vanish in the case under study."""
+        self.one = self.constant(1)
+
+    def check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise OutOfTime
+
+    def constant(self, value: Rational) -> Poly:
+        return self._context.constant(fmpq(value.numerator, value.denominator))
+
+    def quotient(self, top: Poly) -> Quotient:
+        return Quotient(self, self.reduce(top), self.one)
+
+    def generator(self, meaning: Formula, key: Hashable = None, **known: Any) -> Generator:
+        """The generator with this key, which is its meaning unless given. Made on first use."""
+        key = key or meaning
+        if key not in self._by_key:
+            if len(self.generators) == self._capacity:
+                raise OutOfGenerators
+            poly = self._context.gen(self._capacity - 1 - len(self.generators))
+            self._by_key[key] = Generator(meaning, poly, **known)
+            self.generators.append(self._by_key[key])
+        return self._by_key[key]
+
+    def as_generator(self, p: Poly) -> Generator | None:
+        return next((g for g in self.generators if g.poly == p), None) if len(p) == 1 else None
+
+    def powers(self, exponents: tuple[Any, ...]) -> list[tuple[Generator, int]]:
+        """The generators that occur in a monomial, or in `p.degrees()`, newest first."""
+        return [(self.generators[-1 - i], int(n)) for i, n in self._used(exponents) if n > 0]
+
+    def _used(self, exponents: tuple[Any, ...]) -> enumerate[Any]:
+        return enumerate(exponents[self._capacity - len(self.generators) :])
+
+    def multiply(self, a: Poly, b: Poly) -> Poly:
+        """The plain product, if it is of a safe size."""
+        self.check_time()
+        pairs = len(a) * len(b)
+        if pairs > 1 and a is b or min(len(a), len(b)) > 8:  # else coefficients grow slowly
+            words = self._capacity // 8 + (_height(a) + _height(b)) // 64
+        else:
+            words = self._capacity // 8
+        if pairs * words > MAX_PRODUCT_WORDS:
+            raise TooLarge
+        return a * b
+
+    def reduce(self, p: Poly) -> Poly:
+        """The same function, with every relation used up."""
+        while True:
+            for generator in reversed(self.generators):
+                if generator.relation is not None:
+                    if len(p) * self._capacity > MAX_PRODUCT_WORDS:
+                        raise TooLarge
+                    p %= generator.relation
+            rest = reduce(lambda p, zero: p % zero, self.zeros, p)
+            if not self.zeros or rest == p:
+                return p
+            p = rest
+
+    def gcd(self, a: Poly, b: Poly) -> Poly:
+        """A common factor: the greatest, unless finding it could take too long."""
+        if a == b:
+            return a
+        return a.gcd(b) if _is_small(a) and _is_small(b) else a.term_content().gcd(b.term_content())
+
+    def factor(self, p: Poly) -> tuple[Fraction, Factors]:
+        """A number and polynomials whose product is p. Large ones are left whole."""
+        self.check_time()
+        squares: Factors = []
+        for generator in self.generators:  # reduction hides sin² as 1 − cos²
+            square = generator.relation and generator.poly**2 - generator.relation
+            if square and generator.bounds == (-1, 1) and not square.is_constant():
+                while p and _is_small(p) and not p % square:
+                    p, squares = p / square, [*squares, (generator.poly, 2)]
+        if _is_small(p):
+            content, factors = p.factor()
+        else:
+            monomial = p.term_content()
+            content, factors = p.leading_coefficient(), monomial.factor()[1]
+            factors += [(p / monomial / content, 1)] * (len(p) > 1)
+        return fraction(content), [(f, int(n)) for f, n in factors] + squares
+
+    def formula(self, p: Poly) -> Formula:
+        """The polynomial written out, starting with a positive term if it has one."""
+        terms = [(self.powers(monomial), fraction(c)) for monomial, c in p.terms()]
+        first = next((i for i, (_, c) in enumerate(terms) if c > 0), 0)
+        result = ZERO
+        for powers, c in [*terms[first : first + 1], *terms[:first], *terms[first + 1 :]]:
+            self.check_time()
+            term = product(abs(c), [(g.meaning, n) for g, n in sorted(powers, key=_symbols_first)])
+            result = result + term if c > 0 else result - term
+        return result
+
+
+def _symbols_first(power: tuple[Generator, int]) -> bool:
+    return bool(power[0].meaning.args)
+
+
+def _is_small(p: Poly) -> bool:
+    return len(p) <= MAX_FACTORED_TERMS and p.total_degree() <= MAX_FACTORED_DEGREE
+
+
+def _height(p: Poly) -> int:
+    return max((c.height_bits() for c in p.coeffs()), default=0)
+
+
+def fraction(value: Any) -> Fraction:
+    """A flint rational as Python's."""
+    return Fraction(int(value.numerator), int(value.denominator))
+
+
+def product(coefficient: Fraction, powers: list[tuple[Formula, int]]) -> Formula:
+    """A number times whole powers of formulas, written as one fraction."""
+    above, below = number(abs(coefficient.numerator)), number(coefficient.denominator)
+    if coefficient < 0 and above is not ONE:
+        above, coefficient = -above, -coefficient
+    for base, n in powers:
+        if n > 0:
+            above *= TREES.power(-base if coefficient < 0 and n == 1 else base, n)
+            coefficient = abs(coefficient) if n == 1 else coefficient
+        else:
+            below *= TREES.power(base, -n)
+    return (-above if coefficient < 0 else above) / below
+
+
+def repeated(multiply: Callable[[T, T], T], one: T, base: T, n: int) -> T:
+    """base^n by squaring."""
+    result = one
+    for bit in f"{n:b}":
+        result = multiply(result, result)
+        result = multiply(result, base) if bit == "1" else result
+    return result
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Quotient:
+    """top/bottom. Only the top is kept reduced, so that common denominators stay visible."""
+
+    ring: Ring
+    top: Poly
+    bottom: Poly
+
+    def _lift(self, other: Quotient | Rational) -> Quotient:
+        if isinstance(other, Quotient):
+            return other
+        return Quotient(self.ring, self.ring.constant(other), self.ring.one)
+
+    def __neg__(self) -> Quotient:
+        return Quotient(self.ring, -self.top, self.bottom)
+
+    def __add__(self, other: Quotient | Rational) -> Quotient:
+        ring, other = self.ring, self._lift(other)
+        if self.bottom == other.bottom:
+            return Quotient(ring, self.top + other.top, self.bottom)
+        common = ring.gcd(self.bottom, other.bottom)
+        mine, theirs = self.bottom / common, other.bottom / common
+        top = ring.multiply(self.top, theirs) + ring.multiply(other.top, mine)
+        return Quotient(ring, ring.reduce(top), ring.multiply(self.bottom, theirs))
+
+    def __sub__(self, other: Quotient | Rational) -> Quotient:
+        return self + -other
+
+    def __mul__(self, other: Quotient | Rational) -> Quotient:
+        ring, other = self.ring, self._lift(other)
+        top = ring.reduce(ring.multiply(self.top, other.top))
+        return Quotient(ring, top, ring.multiply(self.bottom, other.bottom) if top else ring.one)
+
+    def __truediv__(self, other: Quotient | Rational) -> Quotient:
+        other = self._lift(other)
+        if not other.top:
+            raise EmptyDomain
+        scale = other.top.leading_coefficient()
+        return self * Quotient(self.ring, other.bottom / scale, other.top / scale)
+
+    def __pow__(self, n: int) -> Quotient:
+        one = self._lift(1)
+        return repeated(Quotient.__mul__, one, self if n >= 0 else one / self, abs(n))
+
+    def lowest(self) -> Quotient:
+        """In lowest terms, as far as that is cheap to see, with a monic bottom."""
+        ring = self.ring
+        if not self.top:
+            return self._lift(0)
+        common = ring.gcd(self.top, self.bottom)
+        top, bottom = ring.reduce(self.top / common), ring.reduce(self.bottom / common)
+        if not bottom:
+            raise EmptyDomain
+        common = ring.gcd(top, bottom)
+        common *= (bottom / common).leading_coefficient()
+        return Quotient(ring, top / common, bottom / common)
+
+    def factor(self) -> tuple[Fraction, Factors]:
+        """A number and factors; those of the bottom have negative powers."""
+        lowest = self.lowest()
+        (a, above), (b, below) = self.ring.factor(lowest.top), self.ring.factor(lowest.bottom)
+        return a / b, above + [(p, -n) for p, n in below]
+
+    def formula(self) -> Formula:
+        """Cancelled and multiplied out. Equal quotients mostly give the same formula."""
+        lowest = self.lowest()
+        return self.ring.formula(lowest.top) / self.ring.formula(lowest.bottom)
+
+    def factored_formula(self) -> Formula:
+        content, factors = self.factor()
+        factors.sort(key=lambda factor: (len(factor[0]), factor[0].str()))
+        return product(content, [(self.ring.formula(p), n) for p, n in factors])
