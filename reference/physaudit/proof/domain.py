@@ -1,6 +1,6 @@
 """Where a formula is defined, read from its own tree before anything can cancel."""
 
-from physaudit.formula.tree import Apply, Formula, Power, call, nodes
+from physaudit.formula.tree import ZERO, Apply, Formula, Power, call, nodes, total
 from physaudit.proof.outcomes import Condition
 
 
@@ -33,3 +33,11 @@ def requirements(node: Formula) -> list[Condition]:
 def domain(formula: Formula) -> list[Condition]:
     """Every requirement in a formula, inner ones first, as written."""
     return list(dict.fromkeys(c for node in nodes(formula) for c in requirements(node)))
+
+
+def zero_of(*formulas: Formula) -> Formula:
+    """Zero, but only where the formulas are defined. Add it to keep a question within their domain.
+
+    The derivative of log(x) is 1/x, yet x = −1 is no witness against a claim about log(x).
+    """
+    return total(ZERO * formula for formula in formulas)

@@ -6,6 +6,7 @@ from random import Random
 from physaudit.formula.arithmetic import TREES, substitute
 from physaudit.formula.calculus import derivative
 from physaudit.formula.tree import ZERO, Formula, General, Symbol, fold, nodes, total
+from physaudit.proof.domain import zero_of
 
 Instances = Mapping[str, Formula]
 """A formula in u1, u2, ... for each unspecified function."""
@@ -49,6 +50,6 @@ def instantiate(formula: Formula, chosen: Instances) -> Formula:
         unused = {n.name: ZERO for n in nodes(instance) if isinstance(n, Symbol)}
         concrete = substitute(instance, unused | {f"u{i}": a for i, a in enumerate(args, 1)})
         # An argument that the instance ignores must still be defined.
-        return concrete + total(ZERO * arg for arg in args)
+        return concrete + zero_of(*args)
 
     return fold(formula, rebuild) if chosen else formula
