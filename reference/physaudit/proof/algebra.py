@@ -133,14 +133,14 @@ class Algebra(Angles):
 def study(
     formula: Formula,
     question: Callable[[Algebra, Quotient], T],
-    *,
-    positive: Collection[str] = (),
-    case: Sequence[Condition] = (),
-    expand: bool,
+    positive: Collection[str],
     deadline: float,
+    *,
+    case: Sequence[Condition] = (),
+    expand: bool = True,
 ) -> T:
     """The answer to a question about a formula's value, at the points that belong to a case."""
-    names = sorted(symbols(formula), reverse=True)
+    names = sorted(symbols(formula, *(c.formula for c in case)), reverse=True)
     units = Units()
     for capacity in CAPACITIES:
         with suppress(OutOfGenerators):

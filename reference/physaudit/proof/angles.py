@@ -9,7 +9,8 @@ from math import lcm
 
 from flint import fmpz_poly
 
-from physaudit.formula.tree import PI, Formula, call
+from physaudit.formula.tree import PI, Formula, call, nodes, symbols
+from physaudit.proof.enclosure import enclose
 from physaudit.proof.powers import MAX_MULTIPLE, Powers
 from physaudit.proof.ring import POSITIVE, EmptyDomain, Generator, Poly, Quotient, repeated
 
@@ -104,11 +105,21 @@ class Angles(Powers):
             raise EmptyDomain
         if min(ends) == max(ends):
             return self.pi() * Fraction(ends[0], 2)
+        if not symbols(meaning) and (twelfths := self._twelfths_of_pi(x, y, meaning)):
+            return self.pi() * Fraction(twelfths, 12)
         self.branches += [p for side in (x, y) for p, _ in side.factor()[1]]
         # 1.57 < π/2 < 1.5708, and each end is rounded outwards.
         low, high = (end * ABOVE_RIGHT_ANGLE for end in (min(ends), max(ends)))
         bounds = (min(low, Fraction(157, 100)), max(high, Fraction(-157, 100)))
         return self.ring.quotient(self.generator(meaning, bounds=bounds, angle_of=(x, y)).poly)
+
+    def _twelfths_of_pi(self, x: Quotient, y: Quotient, angle: Formula) -> int | None:
+        """n, if a constant angle is nπ/12: guessed from its value, and then verified."""
+        value = enclose(nodes(12 * angle / PI), {})
+        if (n := value.unique_fmpz()) is None or not value.rad() < 1:
+            return None
+        cos, sin = self.cos_sin(self.pi() * Fraction(int(n), 12))
+        return None if (x * sin - y * cos).top else int(n)
 
     def atan(self, value: Quotient) -> Quotient:
         if value.top and value.lowest().top.leading_coefficient() < 0:

@@ -26,10 +26,19 @@ _ARITHMETIC = replace(
 """The domain is that of `domain.requirements`: (−1)^n has no value."""
 
 
-def enclose(ordered: Sequence[Formula], point: Point, bits: int = BITS) -> Ball:
-    """The value of the last of some `nodes`. It is finite only if that is certainly defined."""
+def enclose(
+    ordered: Sequence[Formula],
+    point: Point,
+    bits: int = BITS,
+    spread: Mapping[str, Ball] | None = None,
+) -> Ball:
+    """The value of the last of some `nodes`. It is finite only if that is certainly defined.
+
+    `spread` widens the point to a box, by a ball around zero for some symbols.
+    """
     with ctx.workprec(bits):
         values = {name: evaluate(value, {}, _ARITHMETIC) for name, value in point.items()}
+        values |= {name: values[name] + width for name, width in (spread or {}).items()}
         return evaluate_nodes(ordered, values, _ARITHMETIC)[ordered[-1]]
 
 

@@ -2,12 +2,16 @@
 
 import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import TypeVar
 
 from physaudit.errors import InputError
 from physaudit.formula.tree import Formula
-from physaudit.proof.outcomes import Condition, Outcome, Proved, Refuted
+from physaudit.proof.algebra import Algebra, study
+from physaudit.proof.cases import NOWHERE_DEFINED, tidy
+from physaudit.proof.outcomes import Condition, Outcome, Proved, Refuted, Undecided
 from physaudit.proof.prover import TIME_LIMIT, decide, normal
+from physaudit.proof.ring import EmptyDomain, OutOfTime, Quotient, TooLarge
 
 Label = TypeVar("Label")
 
@@ -34,17 +38,58 @@ class Inquiry:
 
     def decide_all(self, formulas: Mapping[Label, Formula]) -> tuple[Label | None, Outcome]:
         """Whether all are zero; if that is not proved, which one stands in the way."""
-        conditions: dict[Condition, None] = {}
+        conditions: list[Condition] = []
         obstacle: tuple[Label, Outcome] | None = None
         for done, (label, formula) in enumerate(formulas.items()):
             outcome = self.decide(formula, share=1 / (len(formulas) - done))
             if isinstance(outcome, Refuted):
                 return label, outcome
             if isinstance(outcome, Proved):
-                conditions |= dict.fromkeys(outcome.conditions)
+                conditions += outcome.conditions
             else:
                 obstacle = obstacle or (label, outcome)
-        return obstacle or (None, Proved(tuple(conditions)))
+        return obstacle or (None, self.proved(conditions))
+
+    def proved(self, conditions: list[Condition]) -> Proved | Undecided:
+        """The conclusion from several proofs, which had these conditions between them."""
+        try:
+            return Proved(tidy(conditions, self.positive, self.deadline))
+        except EmptyDomain:
+            return NOWHERE_DEFINED
+
+    def is_defined(self, formula: Formula, wherever: Formula) -> bool:
+        """Whether one formula is shown to be defined wherever another is."""
+
+        def asks_nothing_more(algebra: Algebra, _: Quotient) -> bool:
+            before = algebra.conditions()
+            algebra.translate(formula)
+            return algebra.conditions() == before
+
+        for expand in (False, True):
+            with suppress(EmptyDomain, OutOfTime, TooLarge):
+                if study(wherever, asks_nothing_more, self.positive, self.deadline, expand=expand):
+                    return True
+        return False
+
+    def factors(self, formula: Formula) -> list[Formula]:
+        """Formulas without repeated factors or roots, one of which is zero where this one is."""
+
+        def vanishing(algebra: Algebra, value: Quotient) -> list[Formula]:
+            found = []
+            for p, n in value.factor()[1]:
+                inner = algebra.ring.as_generator(p)
+                if n > 0 and 0 in algebra.facts.of(p):
+                    root_of = inner and inner.root_of
+                    found += (
+                        vanishing(algebra, algebra.ring.quotient(root_of[0]))
+                        if root_of
+                        else [algebra.ring.formula(p)]
+                    )
+            return list(dict.fromkeys(found))
+
+        with suppress(EmptyDomain, OutOfTime, TooLarge):
+            return study(formula, vanishing, self.positive, self.deadline, expand=False)
+        return [formula]
 
     def normal(self, formula: Formula) -> Formula:
         return normal(formula, positive=self.positive) if self.time_left else formula

@@ -45,21 +45,31 @@ class Refuted:
     """An interval that contains the value and not zero."""
     instances: Mapping[str, Formula] = field(default_factory=dict)
     """What was put for each unspecified function, in terms of its arguments u1, u2, ..."""
+    rounded: str | None = None
+    """A symbol whose value is the root of an equation, and is given only to some digits."""
 
     @property
     def place(self) -> str:
         """The witness in words, such as "x = 1, v = 0"; empty if the formula is a constant."""
-        return ", ".join(f"{name} = {f}" for name, f in {**self.instances, **self.point}.items())
+        return ", ".join(
+            f"{name} = {value}{'...' if name == self.rounded else ''}"
+            for name, value in {**self.instances, **self.point}.items()
+        )
+
+    def sentence(self, subject: str) -> str:
+        """Such as "df/dt is 2 at x = 1, v = 0"."""
+        at = f" at {self.place}" if self.place else ""
+        return f"{subject} is {self.value or self.enclosure}{at}"
 
     def __str__(self) -> str:
-        at = f" at {self.place}" if self.place else ""
-        return f"refuted: the value{at} is {self.value or self.enclosure}"
+        return f"refuted: {self.sentence('the value')}"
 
     def to_json(self) -> dict[str, Any]:
         return {
             "outcome": "refuted",
             "point": {name: str(value) for name, value in self.point.items()},
             "instances": {name: str(f) for name, f in self.instances.items()},
+            "rounded": self.rounded,
             "value": self.value and str(self.value),
             "enclosure": self.enclosure,
         }

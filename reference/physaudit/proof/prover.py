@@ -15,9 +15,10 @@ from physaudit.formula.arithmetic import substitute
 from physaudit.formula.parser import FormulaLike, parse
 from physaudit.formula.tree import Formula, nodes, rational, size, symbols
 from physaudit.proof.algebra import Algebra, study
+from physaudit.proof.cases import prove
 from physaudit.proof.enclosure import BITS, Point, enclose
 from physaudit.proof.instances import Instances, instances, instantiate
-from physaudit.proof.outcomes import Condition, Outcome, Proved, Refuted, Relation, Undecided
+from physaudit.proof.outcomes import Outcome, Proved, Refuted, Undecided
 from physaudit.proof.ring import EmptyDomain, OutOfTime, Quotient, TooLarge
 from physaudit.proof.witness import PRECISIONS, Search
 
@@ -27,11 +28,8 @@ TIDYING_TIME = 1.0
 """Seconds for work that only makes an answer easier to read."""
 ALGEBRA_SHARE = 0.7
 """Of the time limit. The rest is kept for the wider search."""
-MAX_SPLITS = 8
 MAX_VALUE_LENGTH = 200
 """Characters. Past this, the enclosure says more than the exact value."""
-
-_CASES: tuple[Relation, ...] = (">", "<", "=")
 
 
 def decide(
@@ -53,7 +51,7 @@ def decide(
         for chosen in instances(formula, random)
     ]
     given = _constants(at or {})
-    proof: Outcome = Undecided(f"no proof or witness was found in {time_limit:g} s")
+    proof: Outcome = Undecided("no proof or witness was found within the time limit")
     try:
         for chosen, search in searches:
             for fixed in [given, {}] if given else [{}]:
@@ -62,7 +60,7 @@ def decide(
                     return _refutation(search, point, BITS, chosen, fixed)
         with suppress(OutOfTime):
             defined = any(search.defined for _, search in searches)
-            proof = _prove(formula, positive, defined, start + ALGEBRA_SHARE * time_limit)
+            proof = prove(formula, positive, defined, start + ALGEBRA_SHARE * time_limit)
         if isinstance(proof, Undecided) and proof.nowhere_defined:
             return proof
         for chosen, search in searches:
@@ -85,56 +83,6 @@ def _constants(point: Mapping[str, FormulaLike]) -> Point:
     return constants
 
 
-def _prove(
-    formula: Formula, positive: Collection[str], defined: bool, deadline: float
-) -> Proved | Undecided:
-    """`Proved` here does not yet say that the formula is defined anywhere."""
-
-    def first_look(algebra: Algebra, value: Quotient) -> tuple[bool, tuple[Condition, ...]]:
-        conditions = algebra.conditions()
-        return algebra.vanishes(value), conditions
-
-    def closer_look(algebra: Algebra, value: Quotient) -> list[Formula] | None:
-        return None if algebra.vanishes(value) else algebra.open_branches()
-
-    def vanishes(case: tuple[Condition, ...]) -> bool | None:
-        """None if the case has no points."""
-        try:
-            branches = study(
-                formula, closer_look, positive=positive, case=case, expand=True, deadline=deadline
-            )
-        except EmptyDomain:
-            return None
-        if branches is None:
-            return True
-        fresh = [branch for branch in branches if all(branch is not c.formula for c in case)]
-        if not fresh or len(case) == MAX_SPLITS:
-            return False
-        answer = None
-        for relation in _CASES:
-            part = vanishes((*case, Condition(fresh[0], relation)))
-            if part is False:
-                return False
-            answer = answer or part
-        return answer
-
-    zero: bool | None
-    try:
-        zero, conditions = study(
-            formula, first_look, positive=positive, expand=False, deadline=deadline
-        )
-        if not (zero and defined):  # only when expanded does every zero denominator show
-            expanded = vanishes(())
-            zero = zero if expanded is False else expanded
-    except EmptyDomain:
-        zero = None
-    except TooLarge:
-        return Undecided("the formula is too large to expand, and no witness was found")
-    if zero is None:
-        return Undecided("the formula is defined nowhere", nowhere_defined=True)
-    return Proved(conditions) if zero else Undecided("no proof and no witness was found")
-
-
 def _refutation(
     search: Search, point: Point, bits: int, chosen: Instances, fixed: Collection[str] = ()
 ) -> Refuted:
@@ -143,9 +91,14 @@ def _refutation(
     enclosure = enclose(ordered, point, bits)
     if enclosure.rel_accuracy_bits() < BITS // 2:
         enclosure = enclose(ordered, point, 2 * bits).intersection(enclosure)
-    value = _exact(search.formula, point)
+    return Refuted(point, written_value(search.formula, point), enclosure.str(10), chosen)
+
+
+def written_value(formula: Formula, point: Point) -> Formula | None:
+    """The exact value at a point, if it is short enough to be read."""
+    value = _exact(formula, point)
     short = value and size(value) < MAX_VALUE_LENGTH and len(str(value)) < MAX_VALUE_LENGTH
-    return Refuted(point, value if short else None, enclosure.str(10), chosen)
+    return value if short else None
 
 
 def _exact(formula: Formula, point: Point) -> Formula | None:
@@ -155,11 +108,11 @@ def _exact(formula: Formula, point: Point) -> Formula | None:
         assumed = algebra.conditions()
         if assumed and not enclose(nodes(formula), point, PRECISIONS[1]).is_finite():
             return None
-        return value.formula()
+        return min(_forms(algebra, value), key=size)
 
     with suppress(EmptyDomain, OutOfTime, TooLarge, InputError):
         deadline = time.monotonic() + TIDYING_TIME
-        return study(substitute(formula, point), written, expand=True, deadline=deadline)
+        return study(substitute(formula, point), written, (), deadline)
     return None
 
 
@@ -174,11 +127,12 @@ def normal(formula: FormulaLike, *, positive: Collection[str] = ()) -> Formula:
     formula = parse(formula)
     forms: list[Formula] = []
 
-    def written(_: Algebra, value: Quotient) -> list[Formula]:
-        return [value.factored_formula(), value.formula()]
-
     for expand in (False, True):
         with suppress(EmptyDomain, OutOfTime, TooLarge):
             deadline = time.monotonic() + TIDYING_TIME
-            forms += study(formula, written, positive=positive, expand=expand, deadline=deadline)
+            forms += study(formula, _forms, positive, deadline, expand=expand)
     return min([*forms, formula], key=lambda form: (len(symbols(form)), size(form)))
+
+
+def _forms(_: Algebra, value: Quotient) -> list[Formula]:
+    return [value.formula(), value.factored_formula()]

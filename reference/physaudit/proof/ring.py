@@ -16,8 +16,8 @@ from typing import Any, TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from physaudit.formula.arithmetic import TREES
-from physaudit.formula.tree import ONE, ZERO, Formula, Rational, number
+from physaudit.formula.tree import Formula, Rational
+from physaudit.proof.writing import written_product, written_sum
 
 T = TypeVar("T")
 Poly = Any
@@ -33,6 +33,7 @@ POSITIVE, NONNEGATIVE, NULL = frozenset({1}), frozenset({0, 1}), frozenset({0})
 MAX_PRODUCT_WORDS = 20_000_000
 MAX_FACTORED_TERMS = 1_000
 MAX_FACTORED_DEGREE = 64
+MAX_WRITTEN_TERMS = 2_000
 
 
 class TooLarge(Exception):
@@ -108,20 +109,16 @@ class Ring:
 
     def powers(self, exponents: tuple[Any, ...]) -> list[tuple[Generator, int]]:
         """The generators that occur in a monomial, or in `p.degrees()`, newest first."""
-        return [(self.generators[-1 - i], int(n)) for i, n in self._used(exponents) if n > 0]
-
-    def _used(self, exponents: tuple[Any, ...]) -> enumerate[Any]:
-        return enumerate(exponents[self._capacity - len(self.generators) :])
+        used = exponents[self._capacity - len(self.generators) :]
+        return [(g, int(n)) for g, n in zip(reversed(self.generators), used, strict=True) if n > 0]
 
     def multiply(self, a: Poly, b: Poly) -> Poly:
         """The plain product, if it is of a safe size."""
         self.check_time()
-        pairs = len(a) * len(b)
-        if pairs > 1 and a is b or min(len(a), len(b)) > 8:  # else coefficients grow slowly
-            words = self._capacity // 8 + (_height(a) + _height(b)) // 64
-        else:
-            words = self._capacity // 8
-        if pairs * words > MAX_PRODUCT_WORDS:
+        words = self._capacity // 8  # for the exponents of a term
+        if a is b or min(len(a), len(b)) > 8:  # else coefficients grow too slowly to matter
+            words += (_height(a) + _height(b)) // 64
+        if len(a) * len(b) * words > MAX_PRODUCT_WORDS:
             raise TooLarge
         return a * b
 
@@ -162,19 +159,12 @@ class Ring:
         return fraction(content), [(f, int(n)) for f, n in factors] + squares
 
     def formula(self, p: Poly) -> Formula:
-        """The polynomial written out, starting with a positive term if it has one."""
-        terms = [(self.powers(monomial), fraction(c)) for monomial, c in p.terms()]
-        first = next((i for i, (_, c) in enumerate(terms) if c > 0), 0)
-        result = ZERO
-        for powers, c in [*terms[first : first + 1], *terms[:first], *terms[first + 1 :]]:
-            self.check_time()
-            term = product(abs(c), [(g.meaning, n) for g, n in sorted(powers, key=_symbols_first)])
-            result = result + term if c > 0 else result - term
-        return result
-
-
-def _symbols_first(power: tuple[Generator, int]) -> bool:
-    return bool(power[0].meaning.args)
+        if len(p) > MAX_WRITTEN_TERMS:
+            raise TooLarge
+        self.check_time()
+        return written_sum(
+            [(fraction(c), [(g.meaning, n) for g, n in self.powers(m)]) for m, c in p.terms()]
+        )
 
 
 def _is_small(p: Poly) -> bool:
@@ -188,20 +178,6 @@ def _height(p: Poly) -> int:
 def fraction(value: Any) -> Fraction:
     """A flint rational as Python's."""
     return Fraction(int(value.numerator), int(value.denominator))
-
-
-def product(coefficient: Fraction, powers: list[tuple[Formula, int]]) -> Formula:
-    """A number times whole powers of formulas, written as one fraction."""
-    above, below = number(abs(coefficient.numerator)), number(coefficient.denominator)
-    if coefficient < 0 and above is not ONE:
-        above, coefficient = -above, -coefficient
-    for base, n in powers:
-        if n > 0:
-            above *= TREES.power(-base if coefficient < 0 and n == 1 else base, n)
-            coefficient = abs(coefficient) if n == 1 else coefficient
-        else:
-            below *= TREES.power(base, -n)
-    return (-above if coefficient < 0 else above) / below
 
 
 def repeated(multiply: Callable[[T, T], T], one: T, base: T, n: int) -> T:
@@ -274,7 +250,11 @@ class Quotient:
         """A number and factors; those of the bottom have negative powers."""
         lowest = self.lowest()
         (a, above), (b, below) = self.ring.factor(lowest.top), self.ring.factor(lowest.bottom)
-        return a / b, above + [(p, -n) for p, n in below]
+        factors: Factors = []
+        for p, n in above + [(p, -n) for p, n in below]:
+            n += sum(m for q, m in factors if q == p)
+            factors = [(q, m) for q, m in factors if q != p] + [(p, n)] * (n != 0)
+        return a / b, factors
 
     def formula(self) -> Formula:
         """Cancelled and multiplied out. Equal quotients mostly give the same formula."""
@@ -284,4 +264,4 @@ class Quotient:
     def factored_formula(self) -> Formula:
         content, factors = self.factor()
         factors.sort(key=lambda factor: (len(factor[0]), factor[0].str()))
-        return product(content, [(self.ring.formula(p), n) for p, n in factors])
+        return written_product(content, [(self.ring.formula(p), n) for p, n in factors])

@@ -134,6 +134,8 @@ class Facts:
         """The signs that a polynomial may have. Never too few; often more than it takes."""
         self._ring.check_time()
         signs = self._termwise(p)
+        if (generator := self._ring.as_generator(p + 1)) and generator.exp_of:
+            signs &= self.of_quotient(generator.exp_of)  # exp(u) − 1 has the sign of u
         for fact, known in self._known:
             if len(signs) > 1 and (share := p[fact.monomial(0)] / fact.leading_coefficient()):
                 part = times(sign_of(fraction(share)), known)
