@@ -20,7 +20,7 @@ from physaudit.formula.printer import text
 from physaudit.formula.tree import Formula
 
 ELITE = 12
-"""How many candidates survive a generation, and breed."""
+"""How many of the best survive a generation, and breed. The front does too, or size would creep."""
 PATIENCE = 4
 """After this many generations without progress, a fresh start is the better bet."""
 PROGRESS = 1.0
@@ -39,6 +39,8 @@ class Candidate:
     size: int
     length: float
     """Nats to describe the formula and then its residuals. The shortest description wins."""
+    probation: int = field(default=0, kw_only=True)
+    """At the noise floor, the further generations in which a simpler law may yet turn up."""
 
 
 C = TypeVar("C", bound=Candidate)
@@ -147,10 +149,10 @@ def _evolve(
     rng = np.random.default_rng([seed, restart])
     outcome: Outcome[C] = Outcome()
     elite: list[C] = []
-    record, stalled = math.inf, 0
+    record, last = math.inf, PATIENCE
     try:
         with np.errstate(all="ignore"):  # an undefined term is just an unfit one
-            while stalled < PATIENCE:
+            for generation in count():
                 terms = criterion.offspring(elite, rng) if elite else criterion.first_terms(rng)
                 rivals = {candidate.formula: candidate for candidate in elite}
                 for candidate in criterion.select(list(dict.fromkeys(terms)), elite, rng):
@@ -159,16 +161,21 @@ def _evolve(
                         if progress:
                             shown = text(candidate.formula, 4)
                             progress(f"start {restart + 1}: error {candidate.error:.2g}, {shown}")
-                        if criterion.at_noise_floor(candidate):
-                            return replace(outcome, ending="noise floor")
+                        done = criterion.at_noise_floor(candidate)
+                        outcome.ending = "noise floor" if done else "budget"
+                        if done and not candidate.probation:
+                            return outcome
+                        if candidate.length < record - PROGRESS:
+                            record = candidate.length
+                            last = generation + (candidate.probation if done else PATIENCE)
                     if time.time() > deadline:
                         break
                 if time.time() > deadline:
                     return replace(outcome, ending="time limit")
+                if generation >= last:
+                    break
                 elite = sorted(rivals.values(), key=lambda candidate: candidate.length)[:ELITE]
-                stalled += 1
-                if elite and elite[0].length < record - PROGRESS:
-                    record, stalled = elite[0].length, 0
+                elite += [candidate for candidate in outcome.front[::-1] if candidate not in elite]
     except KeyboardInterrupt:
         outcome.ending = "interrupted"
     return outcome
