@@ -1,0 +1,96 @@
+"""What a fitness depends on besides the formula. This is information, and never a finding.
+
+Each probe changes the data in a way that leaves the law true, and says what happened, if anything.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from physaudit.checks.beds import blurred, mapped
+from physaudit.checks.contest import Contest
+from physaudit.checks.probes import NEAR_MISS, shown
+from physaudit.formula.arithmetic import substitute
+from physaudit.formula.tree import Formula, Symbol, call
+from physaudit.mechanics.simulation import at_states
+
+CENTIMETRES, MINUTE = 100, 60
+NOISE = 0.01
+RIVALS = 2
+"""How many of the wrong formulas a probe scores again."""
+
+
+def units(contest: Contest) -> str | None:
+    """Lengths in centimetres and times in minutes; a formula is an energy per unit mass."""
+    speed, pairs = CENTIMETRES * MINUTE, contest.rows.pairs
+    factors = {q: CENTIMETRES for q, _ in pairs} | {v: speed for _, v in pairs}
+    rows = mapped(contest.rows, {z: factor * Symbol(z) for z, factor in factors.items()})
+    after = contest.on(replace(rows, rates={z: MINUTE * r for z, r in rows.rates.items()}))
+    old = {z: Symbol(z) / factor for z, factor in factors.items()}
+    for formula in contest.wrong[:RIVALS]:
+        before, now = contest.score(formula), after.score(speed**2 * substitute(formula, old))
+        if not (now == before or abs(now - before) <= contest.noise):
+            return (
+                f"in centimetres and minutes, the score of {formula}"
+                f" goes from {shown(before)} to {shown(now)}"
+            )
+    return None
+
+
+def coordinates(contest: Contest) -> str | None:
+    """A curved coordinate Q = asinh(q) for each q, with its own velocity."""
+    new: dict[str, Formula] = {}
+    old: dict[str, Formula] = {}
+    for q, v in contest.rows.pairs:
+        curved = call("asinh", Symbol(q))
+        new |= {q: curved, v: Symbol(v) / call("cosh", curved)}
+        old |= {q: call("sinh", Symbol(q)), v: Symbol(v) * call("cosh", Symbol(q))}
+    after = contest.on(mapped(contest.rows, {z: new[z] for z in contest.rows.values}))
+    return _law_suffers(contest, after, old, "with asinh(q) for each coordinate q")
+
+
+def turning_point(contest: Contest) -> str | None:
+    """One row in which the system is exactly at rest."""
+    values = {z: np.copy(column) for z, column in contest.rows.values.items()}
+    for _, v in contest.rows.pairs:
+        values[v][0] = 0
+    after = contest.on(at_states(contest.bed.system, values))
+    return _law_suffers(contest, after, {}, "with one row exactly at rest")
+
+
+def _law_suffers(
+    contest: Contest, after: Contest, old: Mapping[str, Formula], change: str
+) -> str | None:
+    law = contest.bed.law
+    rewritten = substitute(law, old)
+    if after.merit(rewritten) >= contest.bar:
+        return None
+    before, now = shown(contest.score(law)), shown(after.score(rewritten))
+    return f"{change}, the law's score goes from {before} to {now}"
+
+
+def noise(contest: Contest) -> str | None:
+    """Whether the law still beats near misses on either side of it, on noisy data."""
+    law, after = contest.bed.law, contest.on(blurred(contest.rows, NOISE, contest.seed))
+    for wrong in contest.wrong[:RIVALS]:
+        for rival in (law + NEAR_MISS * wrong, law - NEAR_MISS * wrong):
+            lost = not after.defines(law) or after.merit(rival) >= after.merit(law)
+            if lost and contest.merit(rival) < contest.merit(law):
+                return (
+                    f"with {NOISE:.0%} noise the law scores {shown(after.score(law))},"
+                    f" and {rival} scores {shown(after.score(rival))}"
+                )
+    return None
+
+
+def probes_for(kind: str) -> Mapping[str, Callable[[Contest], str | None]]:
+    """The probes by name. Only a law of motion is stated in the system's own coordinates."""
+    if kind in ("constraint", "explicit"):
+        return {"noise": noise}
+    return {
+        "units": units,
+        "noise": noise,
+        "coordinates": coordinates,
+        "turning-point": turning_point,
+    }
