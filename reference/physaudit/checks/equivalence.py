@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from physaudit.checks.maps import Comparison, Finding
+from physaudit.checks.ruling import Ruling
 from physaudit.errors import InputError
 from physaudit.formula.parser import FormulaLike, parse
 from physaudit.formula.tree import ONE, Formula, symbols
@@ -14,16 +15,10 @@ from physaudit.mechanics.system import TIME
 from physaudit.mechanics.trajectory import Pairs, state_order
 from physaudit.proof.domain import zero_of
 from physaudit.proof.inquiry import Inquiry
-from physaudit.proof.outcomes import Outcome, Proved, Refuted, Undecided
+from physaudit.proof.outcomes import Proved, Refuted, Undecided
 from physaudit.proof.prover import TIME_LIMIT
 
-UP_TO = {
-    None: "exactly",
-    "scale": "up to scale",
-    "affine": "up to an affine map",
-    "function": "up to a function",
-    "gauge": "up to a total time derivative",
-}
+UP_TO = ("scale", "affine", "function", "gauge")
 _COORDINATE = re.compile(r"(x|y|z|q|th|theta|θ|phi|φ)(_?[1-9])?")
 
 Names = str | Iterable[str]
@@ -31,42 +26,17 @@ Names = str | Iterable[str]
 
 
 @dataclass(frozen=True)
-class Equivalence:
-    """What `equiv` found about a first formula, F, and a second, G."""
+class Equivalence(Ruling):
+    """`equivalent`, `different` or `undecided`, of a first formula, F, and a second, G."""
 
-    verdict: str
-    """`equivalent`, `different` or `undecided`."""
-    up_to: str | None
-    reason: str
-    """The map, such as "F = 2*G + 1"; or the witness; or why neither was found."""
-    map: Formula | None
+    up_to: str | None = None
+    map: Formula | None = None
     """F in terms of the symbol G or, if `inverse`, G in terms of F."""
-    inverse: bool
-    outcome: Outcome
-    notes: tuple[str, ...]
-
-    @property
-    def conditions(self) -> tuple[str, ...]:
-        proved = isinstance(self.outcome, Proved)
-        return tuple(map(str, self.outcome.conditions)) if proved else ()  # type: ignore[union-attr]
-
-    def __str__(self) -> str:
-        how = f" {UP_TO[self.up_to]}" if self.verdict == "equivalent" and self.up_to else ""
-        lines = [f"{self.verdict}{how}: {self.reason}"]
-        lines += [f"wherever {' and '.join(self.conditions)}"] if self.conditions else []
-        return "\n".join(lines + [f"note: {note}" for note in self.notes])
+    inverse: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "verdict": self.verdict,
-            "up_to": self.up_to,
-            "reason": self.reason,
-            "map": self.map and str(self.map),
-            "inverse": self.inverse,
-            "conditions": list(self.conditions),
-            "witness": self.outcome.to_json() if isinstance(self.outcome, Refuted) else None,
-            "notes": list(self.notes),
-        }
+        mapped = self.map and str(self.map)
+        return {**super().to_json(), "up_to": self.up_to, "map": mapped, "inverse": self.inverse}
 
 
 def equiv(
@@ -87,10 +57,8 @@ def equiv(
     parameters, on which the map may depend.
     """
     F, G = parse(first), parse(second)
-    if up_to not in UP_TO:
-        raise InputError(
-            f"up to {up_to!r} is not known; there are: {', '.join(filter(None, UP_TO))}"
-        )
+    if up_to and up_to not in UP_TO:
+        raise InputError(f"cannot compare up to {up_to!r}; there are: {', '.join(UP_TO)}")
     names, pairs, listed = symbols(F, G), _pairs(coords), _names(variables)
     inquiry = Inquiry(_names(positive), time_limit, seed)
     for given in ([*listed, *state_order(pairs)], *([name] for name in inquiry.positive)):
@@ -116,7 +84,7 @@ def equiv(
             "every symbol was taken to vary; name the variables with --vars if some do not"
         )
     return Equivalence(
-        verdict, up_to, reason, finding.map, finding.inverse, finding.outcome, tuple(notes)
+        verdict, reason, finding.outcome, tuple(notes), up_to, finding.map, finding.inverse
     )
 
 

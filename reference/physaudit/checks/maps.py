@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations, count, islice, product
 
 from physaudit.checks.triviality import euler_lagrange, is_constant
-from physaudit.formula.arithmetic import TREES, substitute
+from physaudit.formula.arithmetic import substitute
 from physaudit.formula.calculus import derivative, gradient, time_derivative
-from physaudit.formula.tree import ONE, PI, ZERO, Formula, Symbol, call, fold, nodes, symbols
+from physaudit.formula.tree import ONE, PI, ZERO, Formula, Symbol, call, nodes, symbols
 from physaudit.mechanics.system import TIME
 from physaudit.mechanics.trajectory import Pairs
 from physaudit.proof.domain import zero_of
@@ -19,7 +19,7 @@ from physaudit.proof.enclosure import Point, enclose
 from physaudit.proof.inquiry import Inquiry
 from physaudit.proof.outcomes import Outcome, Proved, Refuted, Undecided
 from physaudit.proof.prover import normal
-from physaudit.proof.solving import antiderivative, solution
+from physaudit.proof.solving import antiderivative, replaced, solution
 from physaudit.proof.witness import PLAIN_NUMBERS
 
 GRID = (*PLAIN_NUMBERS, PI, PI / 2, -PI / 2)
@@ -135,11 +135,7 @@ class Comparison:
 
     def _guesses(self) -> Iterator[Formula]:
         """Candidates for g in F = g(G): from how F is written, or from one line through the space."""
-
-        def named(node: Formula, args: Sequence[Formula]) -> Formula:
-            return self.g if node is self.G else TREES.apply(node, args) if args else node
-
-        if not self._varies(written := fold(self.F, named)):
+        if not self._varies(written := replaced(self.F, self.G, self.g)):
             yield written
         for name in self.variables:  # an exponential, as in Lotka and Volterra's two invariants
             slopes = derivative(self.F, name) / derivative(self.G, name)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from physaudit.formula.arithmetic import OPERATORS, Arithmetic
 from physaudit.formula.tree import Formula, General, Rational, Symbol, nodes, symbols
-from physaudit.proof.angles import ABOVE_RIGHT_ANGLE, Angles, is_angle
+from physaudit.proof.angles import ABOVE_RIGHT_ANGLE, Angles
 from physaudit.proof.domain import requirements
 from physaudit.proof.outcomes import Condition
 from physaudit.proof.powers import Units, common_measure
@@ -16,6 +16,7 @@ from physaudit.proof.ring import (
     NONZERO,
     NULL,
     POSITIVE,
+    EmptyDomain,
     OutOfGenerators,
     Poly,
     Quotient,
@@ -31,6 +32,7 @@ CAPACITIES = (24, 96, 768)
 """Monomials take room for every possible generator, so start small."""
 MAX_PASSES = 4
 """Each pass settles the units of one more level of nested functions."""
+MAX_STORED_WORDS = 20_000_000
 BELOW_FULL_TURN = 4 * ABOVE_RIGHT_ANGLE - Fraction(1, 100)
 
 
@@ -40,6 +42,7 @@ class Algebra(Angles):
     def __init__(self, ring: Ring, units: Units, expand: bool) -> None:
         super().__init__(ring, units, expand)
         self._values: dict[Formula, Quotient] = {}
+        self._room = MAX_STORED_WORDS
         self._unread: list[Condition] = []
         exp, log, sqrt, one = self.exp, self.log, self.sqrt, self.number(1)
         self._arithmetic: Arithmetic[Quotient] = Arithmetic(
@@ -87,12 +90,19 @@ class Algebra(Angles):
     def _value(self, node: Formula) -> Quotient:
         if type(node) is not Symbol:
             with suppress(TooLarge):  # then the node is a generator, of which nothing is known
-                return self._arithmetic.apply(node, [self._values[arg] for arg in node.args])
+                value = self._arithmetic.apply(node, [self._values[arg] for arg in node.args])
+                words = (len(value.top) + len(value.bottom)) * self.ring.words_per_term
+                if words < self._room // 16:  # so that small values always have room
+                    self._room -= words
+                    return value
         return self.ring.quotient(self.ring.generator(node).poly)
 
     def assume(self, condition: Condition) -> None:
         try:
-            self.facts.require(self.translate(condition.formula), SIGNS[condition.relation])
+            value, allowed = self.translate(condition.formula), SIGNS[condition.relation]
+            if self.expand and 0 not in allowed and self.vanishes(value):
+                raise EmptyDomain
+            self.facts.require(value, allowed)
         except TooLarge:
             self._unread.append(condition)
 
@@ -120,7 +130,7 @@ class Algebra(Angles):
         if all(g.log_of is not None for g in generators):
             return self._is_one(self.exp(self.ring.quotient(p)))
         multiples = [c for powers, c in terms if powers and powers[0][0].angle_of]
-        if multiples and all(map(is_angle, generators)):
+        if multiples and all(g.bounds for g in generators):
             angle = self.ring.quotient(p) / common_measure(multiples)
             within_a_turn = max(map(abs, self.facts.bounds(angle.top))) < BELOW_FULL_TURN
             return within_a_turn and self._is_one(self.cos_sin(angle)[0])

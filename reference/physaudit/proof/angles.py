@@ -12,7 +12,7 @@ from flint import fmpz_poly
 from physaudit.formula.tree import PI, Formula, call, nodes, symbols
 from physaudit.proof.enclosure import enclose
 from physaudit.proof.powers import MAX_MULTIPLE, Powers
-from physaudit.proof.ring import POSITIVE, EmptyDomain, Generator, Poly, Quotient, repeated
+from physaudit.proof.ring import POSITIVE, EmptyDomain, Poly, Quotient, repeated
 
 Point = tuple[Quotient, Quotient]
 """(x, y); on the unit circle, (cos, sin)."""
@@ -111,7 +111,9 @@ class Angles(Powers):
         # 1.57 < π/2 < 1.5708, and each end is rounded outwards.
         low, high = (end * ABOVE_RIGHT_ANGLE for end in (min(ends), max(ends)))
         bounds = (min(low, Fraction(157, 100)), max(high, Fraction(-157, 100)))
-        return self.ring.quotient(self.generator(meaning, bounds=bounds, angle_of=(x, y)).poly)
+        signs = up | POSITIVE if 0 in up and -1 in across else up
+        generator = self.generator(meaning, signs=signs, bounds=bounds, angle_of=(x, y))
+        return self.ring.quotient(generator.poly)
 
     def _twelfths_of_pi(self, x: Quotient, y: Quotient, angle: Formula) -> int | None:
         """n, if a constant angle is nπ/12: guessed from its value, and then verified."""
@@ -133,10 +135,6 @@ class Angles(Powers):
 
     def atan2(self, y: Quotient, x: Quotient) -> Quotient:
         return self.angle(x, y, call("atan2", y.formula(), x.formula()))
-
-
-def is_angle(generator: Generator) -> bool:
-    return generator.angle_of is not None or generator.meaning is PI
 
 
 def _composed(outer: Poly, inner: Poly) -> Poly:

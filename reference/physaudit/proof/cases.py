@@ -5,10 +5,13 @@ from contextlib import suppress
 
 from physaudit.formula.tree import ZERO, Formula, size
 from physaudit.proof.algebra import Algebra, study
+from physaudit.proof.domain import domain
 from physaudit.proof.outcomes import Condition, Proved, Relation, Undecided
 from physaudit.proof.ring import EmptyDomain, OutOfTime, Quotient, TooLarge
 
 MAX_SPLITS = 8
+MAX_GROWTH = 10
+"""Conditions that grow more than this when multiplied out are given as they were written."""
 NOWHERE_DEFINED = Undecided("the formula is defined nowhere", nowhere_defined=True)
 
 _CASES: tuple[Relation, ...] = (">", "<", "=")
@@ -48,16 +51,22 @@ def prove(
         conditions, zero = study(formula, first_look, positive, deadline, expand=False)
         conditions = tidy(conditions, positive, deadline)
         # Some denominators are seen to be identically zero only when expanded.
-        in_all_cases = (zero and defined) or vanishes(())
+        in_all_cases = (zero and (defined or not conditions)) or vanishes(())
     except EmptyDomain:
         return NOWHERE_DEFINED
     except TooLarge:
         return Undecided("the formula is too large to expand, and no witness was found")
     if in_all_cases is None:
         return NOWHERE_DEFINED
-    return (
-        Proved(conditions) if zero or in_all_cases else Undecided("no proof or witness was found")
-    )
+    if not (zero or in_all_cases):
+        return Undecided("no proof or witness was found")
+    as_written = tuple(domain(formula))
+    blown_up = _length(conditions) > MAX_GROWTH * _length(as_written)
+    return Proved(as_written if blown_up else conditions)
+
+
+def _length(conditions: Iterable[Condition]) -> int:
+    return sum(size(condition.formula) for condition in conditions)
 
 
 def tidy(

@@ -34,7 +34,7 @@ def enclose(
 ) -> Ball:
     """The value of the last of some `nodes`. It is finite only if that is certainly defined.
 
-    `spread` widens the point to a box, by a ball around zero for some symbols.
+    `spread` is a ball to add to some of the symbols.
     """
     with ctx.workprec(bits):
         values = {name: evaluate(value, {}, _ARITHMETIC) for name, value in point.items()}

@@ -74,22 +74,24 @@ class Inquiry:
     def factors(self, formula: Formula) -> list[Formula]:
         """Formulas without repeated factors or roots, one of which is zero where this one is."""
 
-        def vanishing(algebra: Algebra, value: Quotient) -> list[Formula]:
-            found = []
-            for p, n in value.factor()[1]:
-                inner = algebra.ring.as_generator(p)
-                if n > 0 and 0 in algebra.facts.of(p):
-                    root_of = inner and inner.root_of
-                    found += (
-                        vanishing(algebra, algebra.ring.quotient(root_of[0]))
-                        if root_of
-                        else [algebra.ring.formula(p)]
-                    )
-            return list(dict.fromkeys(found))
-
         with suppress(EmptyDomain, OutOfTime, TooLarge):
-            return study(formula, vanishing, self.positive, self.deadline, expand=False)
+            return study(formula, _vanishing_factors, self.positive, self.deadline, expand=False)
         return [formula]
 
     def normal(self, formula: Formula) -> Formula:
         return normal(formula, positive=self.positive) if self.time_left else formula
+
+
+def _vanishing_factors(algebra: Algebra, value: Quotient) -> list[Formula]:
+    ring, facts = algebra.ring, algebra.facts
+    found = []
+    for p in (p for p, n in value.factor()[1] if n > 0 and 0 in facts.of(p)):
+        inner, parts = ring.as_generator(p), facts.split_at_root(p)
+        conjugate = parts and p - 2 * parts[1] * parts[2].poly
+        if inner and inner.root_of:
+            found += _vanishing_factors(algebra, ring.quotient(inner.root_of[0]))
+        elif parts and 0 not in facts.of(conjugate):  # sqrt(u) − 1 has the zeros of u − 1
+            found += _vanishing_factors(algebra, ring.quotient(ring.multiply(p, conjugate)))
+        else:
+            found.append(ring.formula(p))
+    return list(dict.fromkeys(found))

@@ -7,6 +7,7 @@ branch. |p| becomes ±p only once the sign of p is known.
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
+from functools import reduce
 from math import gcd, prod
 from typing import Any
 
@@ -15,6 +16,7 @@ from flint import fmpz
 from physaudit.formula.tree import Formula, call, symbols
 from physaudit.proof.enclosure import bounds_of
 from physaudit.proof.ring import (
+    ANY,
     NONNEGATIVE,
     NONZERO,
     NULL,
@@ -28,7 +30,7 @@ from physaudit.proof.ring import (
     TooLarge,
     fraction,
 )
-from physaudit.proof.signs import Facts
+from physaudit.proof.signs import Facts, between
 
 MAX_MULTIPLE = 256
 """sin(n·u) is a polynomial of degree n in sin(u) and cos(u). Past this, it is a new generator."""
@@ -81,6 +83,7 @@ class Powers:
         generator = self.ring.generator(meaning, key, **known)
         if generator is self.ring.generators[-1] and not symbols(meaning):
             generator.bounds = bounds_of(meaning) or generator.bounds
+            generator.signs &= between(*generator.bounds) if generator.bounds else ANY
         return generator
 
     def terms(self, value: Quotient) -> Iterator[tuple[Fraction, Quotient]]:
@@ -134,18 +137,20 @@ class Powers:
         if not value.lowest().top:
             return value.lowest() ** (1 if exponent > 0 else -1)
         result = self.number(1)
-        # Factors of unknown sign stay under one root: 1 − v² may have a sign when 1 ± v do not.
-        together: dict[Fraction, Poly] = defaultdict(lambda: self.ring.one)
+        unsigned: dict[Fraction, list[Poly]] = defaultdict(list)
         for p, n in self._factors(value):
             squares, rest = divmod(n * exponent, 2)
             result *= self.ring.quotient(p) ** (2 * squares)
             if rest and self.facts.of(p) >= NONZERO:
                 self.branches.append(p)
-                together[rest] = self.ring.multiply(together[rest], p)
+                unsigned[rest].append(p)
             elif rest:
                 result *= self._small_power(p, rest)
-        for rest, p in together.items():
-            result *= self._small_power(self.ring.reduce(p), rest)
+        for rest, factors in unsigned.items():
+            # They stay under one root if that has a sign, as 1 − v² may when 1 ± v have none.
+            whole = self.ring.reduce(reduce(self.ring.multiply, factors))
+            for p in factors if self.expand and self.facts.of(whole) >= NONZERO else [whole]:
+                result *= self._small_power(p, rest)
         return result
 
     def _small_power(self, p: Poly, exponent: Fraction) -> Quotient:

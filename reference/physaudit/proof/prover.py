@@ -15,7 +15,7 @@ from physaudit.formula.arithmetic import substitute
 from physaudit.formula.parser import FormulaLike, parse
 from physaudit.formula.tree import Formula, nodes, rational, size, symbols
 from physaudit.proof.algebra import Algebra, study
-from physaudit.proof.cases import prove
+from physaudit.proof.cases import NOWHERE_DEFINED, prove
 from physaudit.proof.enclosure import BITS, Point, enclose
 from physaudit.proof.instances import Instances, instances, instantiate
 from physaudit.proof.outcomes import Outcome, Proved, Refuted, Undecided
@@ -61,7 +61,7 @@ def decide(
         with suppress(OutOfTime):
             defined = any(search.defined for _, search in searches)
             proof = prove(formula, positive, defined, start + ALGEBRA_SHARE * time_limit)
-        if isinstance(proof, Undecided) and proof.nowhere_defined:
+        if proof in (Proved(), NOWHERE_DEFINED):  # with no conditions, it is defined everywhere
             return proof
         for chosen, search in searches:
             for point, bits in search.far_and_wide():

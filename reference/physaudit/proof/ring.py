@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from physaudit.formula.tree import Formula, Rational
+from physaudit.formula.tree import MAX_CONSTANT_BITS, Formula, Rational
 from physaudit.proof.writing import written_product, written_sum
 
 T = TypeVar("T")
@@ -30,9 +30,10 @@ ANY, NONZERO = frozenset({-1, 0, 1}), frozenset({-1, 1})
 POSITIVE, NONNEGATIVE, NULL = frozenset({1}), frozenset({0, 1}), frozenset({0})
 
 # flint cannot be interrupted, so each call is kept to about a second and a few hundred megabytes.
-MAX_PRODUCT_WORDS = 20_000_000
+MAX_PRODUCT_WORDS = 10_000_000
 MAX_FACTORED_TERMS = 1_000
 MAX_FACTORED_DEGREE = 64
+MAX_FACTORED_GENERATORS = 40
 MAX_WRITTEN_TERMS = 2_000
 
 
@@ -81,6 +82,7 @@ class Ring:
         self.generators: list[Generator] = []
         self.zeros: list[Poly] = []
         """Polynomials that vanish in the case under study."""
+        self.words_per_term = capacity // 8 + 1
         self.one = self.constant(1)
 
     def check_time(self) -> None:
@@ -115,10 +117,10 @@ class Ring:
     def multiply(self, a: Poly, b: Poly) -> Poly:
         """The plain product, if it is of a safe size."""
         self.check_time()
-        words = self._capacity // 8  # for the exponents of a term
-        if a is b or min(len(a), len(b)) > 8:  # else coefficients grow too slowly to matter
-            words += (_height(a) + _height(b)) // 64
-        if len(a) * len(b) * words > MAX_PRODUCT_WORDS:
+        # Coefficients can grow fast only by squaring, or when both factors are long.
+        bits = _height(a) + _height(b) if a is b or min(len(a), len(b)) > 8 else 0
+        words = len(a) * len(b) * (self.words_per_term + bits // 64)
+        if bits > MAX_CONSTANT_BITS or words > MAX_PRODUCT_WORDS:
             raise TooLarge
         return a * b
 
@@ -127,7 +129,7 @@ class Ring:
         while True:
             for generator in reversed(self.generators):
                 if generator.relation is not None:
-                    if len(p) * self._capacity > MAX_PRODUCT_WORDS:
+                    if len(p) * self.words_per_term > MAX_PRODUCT_WORDS // 8:
                         raise TooLarge
                     p %= generator.relation
             rest = reduce(lambda p, zero: p % zero, self.zeros, p)
@@ -168,7 +170,9 @@ class Ring:
 
 
 def _is_small(p: Poly) -> bool:
-    return len(p) <= MAX_FACTORED_TERMS and p.total_degree() <= MAX_FACTORED_DEGREE
+    if len(p) > MAX_FACTORED_TERMS or p.total_degree() > MAX_FACTORED_DEGREE:
+        return False
+    return len(p) <= 1 or sum(degree > 0 for degree in p.degrees()) <= MAX_FACTORED_GENERATORS
 
 
 def _height(p: Poly) -> int:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 
 from physaudit.proof.outcomes import Condition, Relation
 from physaudit.proof.ring import (
@@ -55,7 +56,7 @@ def _raised(signs: Signs, n: int) -> Signs:
     return frozenset(s ** abs(n) for s in signs if s or n > 0)
 
 
-def _between(low: Fraction, high: Fraction) -> Signs:
+def between(low: Fraction, high: Fraction) -> Signs:
     return frozenset(range(min(sign_of(low)), max(sign_of(high)) + 1))
 
 
@@ -140,8 +141,9 @@ class Facts:
             if len(signs) > 1 and (share := p[fact.monomial(0)] / fact.leading_coefficient()):
                 part = times(sign_of(fraction(share)), known)
                 signs &= _plus(part, self._termwise(p - share * fact))
-        if len(signs) > 1 and 1 < len(p) <= MAX_SQUARED_TERMS:
-            signs &= self._by_squaring(p)
+        for argument in (self._by_squaring, self._by_discriminant):
+            if len(signs) > 1 and 1 < len(p) <= MAX_SQUARED_TERMS:
+                signs &= argument(p)
         return signs
 
     def _termwise(self, p: Poly) -> Signs:
@@ -156,25 +158,44 @@ class Facts:
             groups[unbounded].append(_range(fraction(c), bounded))
         signs = NULL
         for unbounded, ranges in groups.items():
-            factor = _between(*(sum(ends, Fraction(0)) for ends in zip(*ranges, strict=True)))
+            factor = between(*(sum(ends, Fraction(0)) for ends in zip(*ranges, strict=True)))
             signs = _plus(signs, times(factor, *(_raised(g.signs, n) for g, n in unbounded)))
         return signs
+
+    def split_at_root(self, p: Poly) -> tuple[Poly, Poly, Generator] | None:
+        """p as a + b·r, if its newest root r is a square root or an absolute value."""
+        r = next((g for g, _ in self._ring.powers(p.degrees()) if g.root_of), None)
+        if not r or not r.root_of or r.root_of[1].denominator > 2:
+            return None
+        b, a = divmod(self._ring.reduce(p), r.poly)
+        return a, b, r
 
     def _by_squaring(self, p: Poly) -> Signs:
         """With r a square root, a + b·r has the sign of its larger part: see a² − b²r²."""
         ring = self._ring
-        r = next((g for g, _ in ring.powers(p.degrees()) if g.root_of), None)
-        if not r or not r.root_of or r.root_of[1].denominator > 2:
+        if not (parts := self.split_at_root(p)):
             return ANY
-        b, a = divmod(ring.reduce(p), r.poly)
+        a, b, r = parts
         excess = ring.reduce(a * a - (b * r.poly) ** 2)
         of_a, of_b, of_excess = (self._of_product(*ring.factor(part)) for part in (a, b, excess))
         return frozenset(
-            u
-            for s in of_a
-            for t in times(of_b, r.signs)
-            for u in (times(frozenset({s}), of_excess) if s * t < 0 else [s or t])
+            (s if larger > 0 else t if larger < 0 else (s + t) // 2)
+            for s, t, larger in product(of_a, times(of_b, r.signs), of_excess)
+            if (s and t) or larger == s * s - t * t
         )
+
+    def _by_discriminant(self, p: Poly) -> Signs:
+        """a·z² + b·z + c keeps the sign of a if 4ac − b² is positive."""
+        ring = self._ring
+        z = next((g.poly for g, n in ring.powers(p.degrees()) if n == 2), None)
+        if z is None:
+            return ANY
+        a, rest = divmod(p, z * z)
+        b, c = divmod(rest, z)
+        if not b or (of_a := self.of(a)) not in (POSITIVE, SIGNS["<"]):
+            return ANY
+        margin = self._of_product(*ring.factor(4 * a * c - b * b))
+        return times(of_a, margin | POSITIVE) if margin <= NONNEGATIVE else ANY
 
     def bounds(self, p: Poly) -> Interval:
         """Bounds on a polynomial whose generators all have bounds."""

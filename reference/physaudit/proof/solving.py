@@ -1,11 +1,11 @@
 """Guesses at solutions and antiderivatives. They prove nothing: whoever uses one must verify it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from physaudit.formula.arithmetic import substitute
+from physaudit.formula.arithmetic import TREES, substitute
 from physaudit.formula.calculus import derivative
-from physaudit.formula.tree import ZERO, Apply, Formula, Power, Symbol, call, nodes, symbols
+from physaudit.formula.tree import ZERO, Apply, Formula, Power, Symbol, call, fold, nodes, symbols
 from physaudit.proof.inquiry import Inquiry
 
 _PAIRS = {"exp": "log", **{f: f"a{f}" for f in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}}
@@ -25,6 +25,15 @@ _INVERSES: dict[str, tuple[Callable[..., Formula], ...]] = {
     **{g: (partial(call, f),) for f, g in _PAIRS.items()},
 }
 _SWAPPED = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
+
+
+def replaced(formula: Formula, part: Formula, by: Formula) -> Formula:
+    """The formula with something else wherever a part of it occurs as written."""
+
+    def rebuild(node: Formula, args: Sequence[Formula]) -> Formula:
+        return by if node is part else TREES.apply(node, args) if args else node
+
+    return fold(formula, rebuild)
 
 
 def solution(formula: Formula, name: str, value: Formula, inquiry: Inquiry) -> Formula | None:

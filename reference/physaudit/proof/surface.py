@@ -10,7 +10,7 @@ from random import Random
 from flint import ctx
 
 from physaudit.formula.balls import Ball, ball
-from physaudit.formula.tree import ONE, Apply, Formula, nodes, number, symbols
+from physaudit.formula.tree import ONE, ZERO, Apply, Formula, nodes, number, symbols
 from physaudit.proof.enclosure import Point, enclose, is_nonzero
 from physaudit.proof.inquiry import Inquiry
 from physaudit.proof.outcomes import Refuted
@@ -19,7 +19,8 @@ from physaudit.proof.witness import PLAIN_NUMBERS, PRECISIONS
 
 LINES = 24
 BITS = PRECISIONS[1]
-BISECTIONS = BITS // 2
+COARSE, FINE = 64, BITS // 2
+"""How often the interval around a zero is halved."""
 _STOPS = sorted(
     s * Fraction(n) for s in (1, -1) for n in ("1/1000", "1/2", 1, 2, 3, 10, 1000, 10**9)
 )
@@ -51,7 +52,9 @@ class Zero:
         return Refuted({**self.point, self.name: digits}, None, value.str(10), rounded=self.name)
 
 
-def zeros(formula: Formula, context: Formula, inquiry: Inquiry) -> list[Zero]:
+def zeros(
+    formula: Formula, context: Formula, inquiry: Inquiry, halvings: int = COARSE
+) -> list[Zero]:
     """Some zeros of the formula at which `context` is defined too. Exact ones come first.
 
     They are sought along lines on which one symbol varies, and the others are small numbers.
@@ -66,29 +69,32 @@ def zeros(formula: Formula, context: Formula, inquiry: Inquiry) -> list[Zero]:
             usable = name not in inquiry.positive or enclose(nodes(plain), {}) > 0
             point[name] = plain if usable and line < LINES * 2 // 3 else generic
         if inquiry.time_left:
-            found += _on_line(formula, point, own[line % len(own)], inquiry)
+            found += _on_line(formula, point, own[line % len(own)], inquiry, halvings)
     return sorted((z for z in found if z.enclose(context).is_finite()), key=lambda z: z.radius > 0)
 
 
-def _on_line(formula: Formula, point: Point, name: str, inquiry: Inquiry) -> Iterator[Zero]:
+def _on_line(
+    formula: Formula, point: Point, name: str, inquiry: Inquiry, halvings: int
+) -> Iterator[Zero]:
     ordered = nodes(formula)
 
     def moved(x: Fraction) -> Mapping[str, Formula]:
         return {**point, name: number(x)}
 
     def value(x: Fraction) -> Ball:
-        return enclose(ordered, moved(x), BITS)
+        with ctx.workprec(BITS):
+            return enclose(ordered, {**point, name: ZERO}, BITS, {name: ball(x)})
 
     def is_root(x: Fraction) -> bool:
         return bool(value(x).contains(0)) and exact_value(formula, moved(x)) == 0
 
     stops = [x for x in sorted([*_STOPS, Fraction(0)]) if x > 0 or name not in inquiry.positive]
     yield from (Zero(moved(x), name) for x in sorted(stops, key=abs) if is_root(x))
-    for low, high in pairwise(stops):
+    # One crossing on each line is enough, and the one nearest the origin is the easiest to read.
+    brackets = [(a, b) for a, b in pairwise(stops) if _differ_in_sign(value(a), value(b))]
+    for low, high in sorted(brackets, key=lambda ends: abs(sum(ends)))[:1]:
         at_low = value(low)
-        if not (is_nonzero(at_low * value(high)) and at_low * value(high) < 0):
-            continue
-        for _ in range(BISECTIONS):
+        for _ in range(halvings):
             middle = (low + high) / 2
             side = at_low * value(middle)
             if not is_nonzero(side) or not inquiry.time_left:
@@ -100,6 +106,10 @@ def _on_line(formula: Formula, point: Point, name: str, inquiry: Inquiry) -> Ite
             yield Zero(moved(simple), name)
         elif _is_continuous(formula, between):  # so the intermediate value theorem applies
             yield between
+
+
+def _differ_in_sign(a: Ball, b: Ball) -> bool:
+    return is_nonzero(a * b) and bool(a * b < 0)
 
 
 def _is_continuous(formula: Formula, near: Zero) -> bool:
