@@ -75,15 +75,11 @@ class Contest:
     def _blurred(self) -> "Contest":
         return self.on(blurred(self.rows, BLUR, self.seed))
 
-    @cached_property
-    def noise(self) -> float:
-        """The largest difference between scores of wrong formulas that means nothing."""
-        shifts = [
-            NOISE_MARGIN * abs(self.merit(f) - self._blurred.merit(f))
-            + LAST_DIGITS * abs(self.merit(f))
-            for f in self.wrong
-        ]
-        return max(filter(math.isfinite, shifts), default=0.0)
+    def noise(self, formula: Formula) -> float:
+        """The largest change in the formula's score that means nothing."""
+        merit = self.merit(formula)
+        noise = NOISE_MARGIN * abs(merit - self._blurred.merit(formula)) + LAST_DIGITS * abs(merit)
+        return noise if math.isfinite(noise) else 0.0
 
     @cached_property
     def law_leads(self) -> bool:
@@ -96,16 +92,11 @@ class Contest:
         """Whether the wrong formulas all tie, and the law does no better."""
         if len(self.wrong) < len(wrong_formulas(self.bed, self.seed)) / 2:
             return False
-        best, worst = self.merit(self.wrong[0]), self.merit(self.wrong[-1])
-        # Among scores that are all rounding noise, the law may come first by luck.
-        if self.law_leads and self.merit(self.bed.law) - best > min(best - worst, self._luck):
+        law, best, worst = self.bed.law, self.merit(self.wrong[0]), self.merit(self.wrong[-1])
+        # Among scores that are all rounding noise, the law may lead a little by luck.
+        if self.merit(law) - best > min(best - worst, self.noise(law)):
             return False
-        return best == worst or best - worst <= self.noise
-
-    @cached_property
-    def _luck(self) -> float:
-        shift = abs(self.merit(self.bed.law) - self._blurred.merit(self.bed.law))
-        return NOISE_MARGIN * shift if math.isfinite(shift) else 0.0
+        return best == worst or best - worst <= max(map(self.noise, self.wrong))
 
     @cached_property
     def bar(self) -> float:
@@ -115,7 +106,7 @@ class Contest:
         if self.wrong and on_blurred > median(map(self.merit, self.wrong)):
             bar = min(bar, on_blurred)
         if math.isfinite(bar):
-            bar -= LAST_DIGITS * abs(bar) + (self.noise if self.flat else 0)
+            bar -= LAST_DIGITS * abs(bar) + (max(map(self.noise, self.wrong)) if self.flat else 0)
         return bar
 
     def ties(self, formula: Formula) -> bool:

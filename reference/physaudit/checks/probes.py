@@ -6,13 +6,13 @@ blamed for a formula that happens to suit the data.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from physaudit.checks import rivals
+from physaudit.checks.beds import SYSTEMS
 from physaudit.checks.contest import Contest
 from physaudit.checks.triviality import triviality
 from physaudit.formula.floats import evaluate_floats
@@ -20,13 +20,13 @@ from physaudit.formula.tree import Formula, number
 from physaudit.genetic.algorithm import Settings
 from physaudit.genetic.tasks import run
 
-SHRINKINGS = (1, 0.1, 0.01, 0.001, 0.0001)
+SHRINKINGS = (0.1, 0.01, 0.001, 0.0001)
 """They stop well above the 1e-12 or so with which a fitness may guard its denominator."""
 SHRUNK_FORMULAS = 3
 NEAR_MISS = 0.1
 """The share of a wrong formula that is added to the law to make one that is nearly right."""
 SEARCH = Settings(population=24, generations=6, elites=2, operator_probability=0.9)
-"""About 60 different formulas on each bed: a user's fitness may take 50 ms for each."""
+"""About 60 different formulas, and on every other bed only: a user's fitness may be slow."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def flat(contests: Sequence[Contest]) -> Witness | None:
     if not pooled.flat:
         return None
     first, *others = filter(pooled.defines, rivals.wrong_formulas(pooled.bed, pooled.seed))
-    reason = f"so do {len(others)} other wrong formulas, up to rounding, such as {others[0]}"
+    reason = f"so do {len(others)} other wrong formulas, up to its own noise, such as {others[0]}"
     return _witness(pooled, first, reason)
 
 
@@ -87,26 +87,30 @@ def trivial_wins(contests: Sequence[Contest]) -> Witness | None:
 
 
 def scale_collapse(contests: Sequence[Contest]) -> Witness | None:
-    pooled = contests[0]
-    tried = rivals.wrong_formulas(pooled.bed, pooled.seed)[:SHRUNK_FORMULAS]
-    if not all(_collapsed(contest, formula) for contest in contests for formula in tried):
+    pooled, *alone = contests
+    wrong, *others = rivals.wrong_formulas(pooled.bed, pooled.seed)[:SHRUNK_FORMULAS]
+    cases = [(pooled, other) for other in others] + [(orbit, wrong) for orbit in alone]
+    shrunk = _collapsed(pooled, wrong)
+    if not (shrunk and all(_collapsed(*case) for case in cases)):
         return None
-    wrong = tried[0]
     reason = (
         f"unshrunk it scores {shown(pooled.score(wrong))}, and the law plus {NEAR_MISS} of it"
         f" scores {shown(pooled.score(_near_miss(pooled, wrong)))}"
     )
-    return _witness(pooled, _collapsed(pooled, wrong) or wrong, reason)
+    return _witness(pooled, shrunk, reason)
 
 
 def _collapsed(contest: Contest, wrong: Formula) -> Formula | None:
-    """The multiple at which a formula stops improving, if that is better than a near miss."""
-    steps = pairwise(number(factor) * wrong for factor in SHRINKINGS)
-    gains = takewhile(lambda step: contest.merit(step[1]) > contest.merit(step[0]), steps)
-    *_, smallest = wrong, *(smaller for _, smaller in gains)
-    merit = contest.merit(smallest)
-    wins = merit > contest.merit(_near_miss(contest, wrong))
-    return smallest if wins and merit - contest.merit(wrong) > contest.noise else None
+    """A multiple that beats a near miss, after two or more shrinkings that were all gains."""
+    previous = wrong
+    for steps, factor in enumerate(SHRINKINGS, 1):
+        shrunk = number(factor) * wrong
+        if not contest.merit(shrunk) - contest.merit(previous) > contest.noise(previous):
+            return None
+        if steps > 1 and contest.merit(shrunk) > contest.merit(_near_miss(contest, wrong)):
+            return shrunk
+        previous = shrunk
+    return None
 
 
 def _near_miss(contest: Contest, wrong: Formula) -> Formula:
@@ -118,11 +122,11 @@ def impostor_wins(contests: Sequence[Contest]) -> Witness | None:
     sources = {
         "a perturbed law": rivals.perturbations(bed),
         "unrelated to the law": rivals.strangers(bed, seed),
-        "bred by the GA": _bred(contests[0]),
+        "bred by the GA": _bred(contests[0]) if bed.system.name in SYSTEMS[bed.kind][::2] else (),
     }
     for source, formulas in sources.items():
         if witness := _first_to_tie(contests, formulas, bed.refutation):
-            return _witness(contests[0], witness.formula, f"{source}, and {witness.reason}")
+            return replace(witness, reason=f"{source}, and {witness.reason}")
     return None
 
 

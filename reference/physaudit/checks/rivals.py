@@ -38,16 +38,16 @@ def wrong_formulas(bed: Bed, seed: int) -> tuple[Formula, ...]:
 
 
 def trivial_formulas(bed: Bed) -> Iterator[Formula]:
-    """Constants, identities and total time derivatives. The prover says which are trivial."""
+    """Total time derivatives, constants and identities. The prover says which are trivial."""
     first, *_, last = map(Symbol, bed.variables)
-    yield from (ONE, ZERO)
-    yield call("sin", first) ** 2 + call("cos", first) ** 2
-    yield (first + last) ** 2 - first**2 - 2 * first * last - last**2
     if bed.kind == "lagrangian":
         velocities = {q: Symbol(v) for q, v in bed.system.pairs}
         coordinates = list(map(Symbol, velocities))
         for potential in (total(q**2 / 2 for q in coordinates), total(coordinates) ** 3, first):
             yield simplified(time_derivative(potential, velocities))
+    yield from (ONE, ZERO)
+    yield call("sin", first) ** 2 + call("cos", first) ** 2
+    yield (first + last) ** 2 - first**2 - 2 * first * last - last**2
 
 
 def perturbations(bed: Bed) -> Iterator[Formula]:
@@ -56,7 +56,7 @@ def perturbations(bed: Bed) -> Iterator[Formula]:
     for term in law.as_ordered_terms():
         yield from (from_sympy(law - term), from_sympy(law + term))
     for z in map(Symbol, bed.variables):
-        yield from (bed.law + _as_steep_as_law(bed, z**n) for n in (1, 3))
+        yield from (bed.law + _as_steep_as_law(bed, term) for term in (z, z**3))
     at_rest = substitute(bed.law, {v: 0 for _, v in bed.orbits[0].pairs})
     yield simplified(bed.law - 2 * at_rest)  # T + V for T - V, and the reverse
     yield bed.law**2

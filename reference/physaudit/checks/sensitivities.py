@@ -30,7 +30,7 @@ def units(contest: Contest) -> str | None:
     old = {z: Symbol(z) / factor for z, factor in factors.items()}
     for formula in contest.wrong[:RIVALS]:
         before, now = contest.score(formula), after.score(speed**2 * substitute(formula, old))
-        if not (now == before or abs(now - before) <= contest.noise):
+        if not (now == before or abs(now - before) <= contest.noise(formula)):
             return (
                 f"in centimetres and minutes, the score of {formula}"
                 f" goes from {shown(before)} to {shown(now)}"

@@ -4,7 +4,7 @@ import inspect
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
@@ -22,6 +22,7 @@ UserFunction = Callable[[Any, dict[str, Any], dict[str, Any], list[tuple[str, st
 """fitness(formula, values, rates, pairs): a sympy expression, columns by name, their d/dt, and
 (coordinate, velocity) names. It returns one number, and NaN for undefined."""
 
+PARAMETERS = ("formula", "values", "rates", "pairs")
 MAX_MESSAGE_LENGTH = 200
 
 
@@ -29,14 +30,16 @@ class FunctionFailed(Exception):
     """The user's function raised, or returned something other than a number."""
 
 
-def load_function(source: str | UserFunction) -> UserFunction:
+def load_function(
+    source: str | Callable[..., Any], parameters: Sequence[str] = PARAMETERS
+) -> Callable[..., Any]:
     """The function that `path.py:function` names, or the one given. Its signature is checked."""
     function = _from_file(source) if isinstance(source, str) else source
     try:
-        inspect.signature(function).bind("formula", "values", "rates", "pairs")
+        inspect.signature(function).bind(*parameters)
     except TypeError:
         raise InputError(
-            f"{describe(source)} must be a function of (formula, values, rates, pairs)"
+            f"{describe(source)} must be a function of ({', '.join(parameters)})"
         ) from None
     except ValueError:
         pass  # compiled functions may have no signature
@@ -55,11 +58,16 @@ def call_function(
     rates: Mapping[str, Any],
     pairs: Pairs,
 ) -> float:
-    """The function's answer; None counts as NaN. It gets copies, which it is free to change."""
+    """The function's answer. It gets copies, which it is free to change."""
     columns = [{z: np.array(c, dtype=float) for z, c in each.items()} for each in (values, rates)]
     expression = to_sympy(formula)
     with _users_code():
         answer = function(expression, columns[0], columns[1], list(pairs))
+    return as_number(answer)
+
+
+def as_number(answer: Any) -> float:
+    """What a function returned, as a float. None counts as NaN."""
     if answer is None:
         return math.nan
     try:
