@@ -101,9 +101,8 @@ sin(atan2(a, b)/2) - sqrt((1 - b/sqrt(a^2 + b^2))/2)
 """.strip().splitlines()
 
 _LEAVES = ["x", "x", "x", "y", "y", "z", "1", "2", "3", "1/2", "pi"]
-_SHAPES = (
-    ["a+b", "a-b", "a-b", "a*b", "a*b", "a/b", "-a", "a^2", "abs(a)", "sqrt(a)", "exp(a)", "log(a)", "sin(a)", "cos(a)", "atan(a)"]
-)
+_SHAPES = ["a+b", "a-b", "a-b", "a*b", "a*b", "a/b", "-a", "a^2"]
+_SHAPES += [f"{name}(a)" for name in ("abs", "sqrt", "exp", "log", "sin", "cos", "atan")]
 _COORDINATES = [Fraction(n) for n in ["0", "0", "1", "-1", "2", "-2", "1/2", "-1/3", "-7", "1001"]]
 
 DIGITS = 260

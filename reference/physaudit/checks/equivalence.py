@@ -60,6 +60,8 @@ def equiv(
     if up_to and up_to not in UP_TO:
         raise InputError(f"cannot compare up to {up_to!r}; there are: {', '.join(UP_TO)}")
     names, pairs, listed = symbols(F, G), _pairs(coords), _names(variables)
+    if len(set(state_order(pairs))) < 2 * len(pairs):
+        raise InputError("a coordinate or velocity is named twice; write them as q1:v1,q2:v2")
     inquiry = Inquiry(_names(positive), time_limit, seed)
     for given in ([*listed, *state_order(pairs)], *([name] for name in inquiry.positive)):
         if given and names and not set(given) & set(names):

@@ -69,7 +69,7 @@ def _confinement(
 
 
 def jump(f: Formula, system: System, inquiry: Inquiry) -> str | None:
-    """Where motions cross a kink at which f jumps, as |x|/x does. Its derivative is blind to that."""
+    """Where motions cross a kink at which f jumps, as |x|/x does. df/dt is blind to that."""
     f = inquiry.normal(f)
     for kink in (node for node in nodes(f) if isinstance(node, Apply) and node.op == "abs"):
         (u,) = kink.args

@@ -134,7 +134,7 @@ class Comparison:
         return not set(symbols(formula)).isdisjoint(self.variables)
 
     def _guesses(self) -> Iterator[Formula]:
-        """Candidates for g in F = g(G): from how F is written, or from one line through the space."""
+        """Candidates for g in F = g(G): from how F is written, or from a line through the space."""
         if not self._varies(written := replaced(self.F, self.G, self.g)):
             yield written
         for name in self.variables:  # an exponential, as in Lotka and Volterra's two invariants
@@ -155,20 +155,20 @@ class Comparison:
         """Two points with the same G and different F."""
         names = symbols(self.both)
         ordered, levels = nodes(self.G + self.both), dict[float, list[Point]]()
-        for values in islice(product(GRID, repeat=len(names)), MAX_GRID_POINTS):
+        axes = [[x for x in GRID if self.inquiry.allows(name, x)] for name in names]
+        for values in islice(product(*axes), MAX_GRID_POINTS):
             point = dict(zip(names, values, strict=True))
-            if (level := enclose(ordered, point)).is_finite() and self.inquiry.time_left:
-                place = {name: point[name] for name in self.variables if name in point}
+            if self.inquiry.time_left and (level := enclose(ordered, point)).is_finite():
+                place = {name: point[name] for name in self.variables}
                 levels.setdefault(round(float(level), 12), []).append(place)
         for a, b in chain.from_iterable(combinations(same, 2) for same in levels.values()):
             if not self.inquiry.time_left:
                 break
-            rise = self.inquiry.decide(substitute(self.F, a) - substitute(self.F, b))
-            if isinstance(rise, Refuted):
-                run = self.inquiry.decide(substitute(self.G, a) - substitute(self.G, b))
-                if isinstance(run, Proved):
-                    where = f"{self.g} is the same at {_place(a)} and at {_place(b)}"
-                    return Finding(rise, f"{where}, but the change in {self.f}")
+            rise, run = (substitute(h, a) - substitute(h, b) for h in (self.F, self.G))
+            witness = self.inquiry.decide(rise + zero_of(run))
+            if isinstance(witness, Refuted) and isinstance(self.inquiry.decide(run), Proved):
+                where = f"{self.g} is the same at {_place(a)} and at {_place(b)}"
+                return Finding(witness, f"{where}, but the change in {self.f}")
         return None
 
     def gauge(self, pairs: Pairs) -> Finding:
@@ -205,7 +205,7 @@ class Comparison:
 def _enough_pairs(
     variables: Sequence[str], slopes: dict[str, Formula], inquiry: Inquiry
 ) -> list[tuple[str, str]]:
-    """A variable on which G depends, with each of the others: the other minors follow from these."""
+    """A variable on which G depends, with each of the others. Other minors follow from these."""
     pivot = next((x for x in variables if isinstance(inquiry.decide(slopes[x]), Refuted)), None)
     return [(pivot, y) for y in variables if pivot and y != pivot]
 

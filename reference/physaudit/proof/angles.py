@@ -17,6 +17,7 @@ from physaudit.proof.ring import POSITIVE, EmptyDomain, Poly, Quotient, repeated
 Point = tuple[Quotient, Quotient]
 """(x, y); on the unit circle, (cos, sin)."""
 
+UNIT_RANGE = (Fraction(-1), Fraction(1))
 HALF = Fraction(1, 2)
 ABOVE_RIGHT_ANGLE = Fraction(15708, 10000)
 
@@ -70,10 +71,10 @@ class Angles(Powers):
                 return (cos, y / radius / cos / 2), multiple.numerator
         unit, n = self.units.measure(("angle", quantity.formula()), multiple)
         step = (quantity * unit).formula()
-        whole_range = (Fraction(-1), Fraction(1))
-        cos, sin = (self.generator(call(f, step), bounds=whole_range) for f in ("cos", "sin"))
-        sin.relation = sin.poly**2 + cos.poly**2 - 1
-        return (self.ring.quotient(cos.poly), self.ring.quotient(sin.poly)), n
+        c, s = (self.generator(call(f, step), bounds=UNIT_RANGE) for f in ("cos", "sin"))
+        s.hidden_square = 1 - c.poly**2
+        s.relation = s.poly**2 - s.hidden_square
+        return (self.ring.quotient(c.poly), self.ring.quotient(s.poly)), n
 
     def _part_of_pi(self, parts: int) -> tuple[Point, int]:
         """The cosine and sine of π/n, and n, which is a multiple of `parts`."""
@@ -92,8 +93,7 @@ class Angles(Powers):
             return (self.sqrt(root(5) * 2 + 10) / 4, (root(5) - 1) / 4), 10
         n = self.units.measure(PI, Fraction(1, lcm(parts, 2)))[0].denominator
         generator = self.generator(call("cos", PI / n), signs=POSITIVE)
-        minimal = _composed(fmpz_poly.cos_minpoly(2 * n), 2 * generator.poly)
-        generator.relation = minimal
+        generator.relation = _composed(fmpz_poly.cos_minpoly(2 * n), 2 * generator.poly)
         sin = _composed(fmpz_poly.chebyshev_t(n // 2 - 1), generator.poly)  # cos(π/2 − π/n)
         return (self.ring.quotient(generator.poly), self.ring.quotient(sin)), n
 

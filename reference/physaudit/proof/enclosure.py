@@ -1,6 +1,6 @@
 """Certified values: intervals that are sure to contain what a formula comes to at a point."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -45,6 +45,11 @@ def enclose(
 def is_nonzero(value: Ball) -> bool:
     """Whether the value is certainly defined and certainly not zero."""
     return bool(value.is_finite() and (value > 0 or value < 0))
+
+
+def is_allowed(point: Point, positive: Collection[str]) -> bool:
+    """Whether the symbols that must be positive certainly are."""
+    return all(enclose(nodes(x), {}) > 0 for name, x in point.items() if name in positive)
 
 
 def bounds_of(constant: Formula) -> tuple[Fraction, Fraction] | None:

@@ -9,6 +9,7 @@ from physaudit.errors import InputError
 from physaudit.formula.tree import Formula
 from physaudit.proof.algebra import Algebra, study
 from physaudit.proof.cases import NOWHERE_DEFINED, tidy
+from physaudit.proof.enclosure import is_allowed
 from physaudit.proof.outcomes import Condition, Outcome, Proved, Refuted, Undecided
 from physaudit.proof.prover import TIME_LIMIT, decide, normal
 from physaudit.proof.ring import EmptyDomain, OutOfTime, Quotient, TooLarge
@@ -30,6 +31,10 @@ class Inquiry:
     @property
     def time_left(self) -> float:
         return max(self.deadline - time.monotonic(), 0)
+
+    def allows(self, name: str, value: Formula) -> bool:
+        """Whether a symbol may take this constant value."""
+        return is_allowed({name: value}, self.positive)
 
     def decide(self, formula: Formula, share: float = 1) -> Outcome:
         """Whether the formula is zero, using at most that share of the time left."""

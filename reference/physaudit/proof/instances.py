@@ -15,7 +15,7 @@ RANDOM_INSTANCES = 2
 
 
 def instances(formula: Formula, random: Random) -> Iterator[Instances]:
-    """Polynomials for the formula's unspecified functions: plain ones, then ones with no pattern."""
+    """Polynomials for the formula's unspecified functions: plain ones, then random ones."""
     unspecified = [node for node in nodes(formula) if isinstance(node, General)]
     if not unspecified:
         yield {}

@@ -55,7 +55,7 @@ def decide(
     try:
         for chosen, search in searches:
             for fixed in [given, {}] if given else [{}]:
-                point = {**search.typical_point(), **fixed}
+                point: Point = {**search.typical_point(), **fixed}
                 if search.value(point) is not None:
                     return _refutation(search, point, BITS, chosen, fixed)
         with suppress(OutOfTime):
@@ -117,7 +117,7 @@ def _exact(formula: Formula, point: Point) -> Formula | None:
 
 
 def exact_value(formula: FormulaLike, point: Mapping[str, FormulaLike]) -> Fraction | None:
-    """The value at a point such as {"th": "atan2(3, 4)"}; None unless it is shown to be rational."""
+    """The value at a point such as {"th": "atan2(3, 4)"}; None unless shown to be rational."""
     value = _exact(parse(formula), _constants(point))
     return rational(value) if value else None
 

@@ -63,6 +63,8 @@ class Generator:
     bounds: tuple[Fraction, Fraction] | None = None
     relation: Poly | None = None
     """A polynomial that is zero, in this generator and older ones."""
+    hidden_square: Poly | None = None
+    """What its square reduces to, if factoring should turn that back: 1 − cos² is sin²."""
     root_of: tuple[Poly, Fraction] | None = None
     """(p, e) if it is |p|^e."""
     exp_of: Quotient | None = None
@@ -147,11 +149,9 @@ class Ring:
         """A number and polynomials whose product is p. Large ones are left whole."""
         self.check_time()
         squares: Factors = []
-        for generator in self.generators:  # reduction hides sin² as 1 − cos²
-            square = generator.relation and generator.poly**2 - generator.relation
-            if square and generator.bounds == (-1, 1) and not square.is_constant():
-                while p and _is_small(p) and not p % square:
-                    p, squares = p / square, [*squares, (generator.poly, 2)]
+        for sine in (g for g in self.generators if g.hidden_square is not None):
+            while p and _is_small(p) and not p % sine.hidden_square:
+                p, squares = p / sine.hidden_square, [*squares, (sine.poly, 2)]
         if _is_small(p):
             content, factors = p.factor()
         else:

@@ -79,10 +79,14 @@ class Facts:
         self._known: list[tuple[Poly, Signs]] = []
 
     def conditions(self) -> tuple[Condition, ...]:
-        """The facts for people. None follows evidently from those before it."""
+        """The facts for people, without those that evidently follow from others."""
         conditions = []
         for p, signs in self._known:
-            if 1 not in signs:
+            if signs == NONZERO and any(
+                q != p and 0 not in s and not q % p for q, s in self._known
+            ):
+                continue
+            if -1 in signs and 1 not in signs:
                 p, signs = -p, times(signs, SIGNS["<"])
             conditions.append(Condition(self._ring.formula(p), _RELATIONS[signs]))
         return tuple(conditions)
@@ -99,7 +103,7 @@ class Facts:
             raise EmptyDomain
         if possible <= allowed:
             return
-        rest = self._ring.one
+        rest, allowed = self._ring.one, allowed & possible
         for p, n in factors:
             signs = _raised(self.of(p), n)
             if len(signs) == 1:

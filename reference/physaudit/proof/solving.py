@@ -66,7 +66,7 @@ def _root_of_quadratic(formula: Formula, name: str, inquiry: Inquiry) -> Formula
 
 
 def antiderivative(formula: Formula, name: str, inquiry: Inquiry) -> Formula | None:
-    """The integral of each term, where some part of the term suggests it up to a constant factor."""
+    """The integral of each term, where a part of the term suggests it up to a constant factor."""
 
     def of_term(term: Formula) -> Formula | None:
         if term is ZERO:

@@ -17,7 +17,7 @@ from physaudit.proof.outcomes import Refuted
 from physaudit.proof.prover import exact_value, written_value
 from physaudit.proof.witness import PLAIN_NUMBERS, PRECISIONS
 
-LINES = 24
+LINES, PLAIN_LINES = 24, 16
 BITS = PRECISIONS[1]
 COARSE, FINE = 64, BITS // 2
 """How often the interval around a zero is halved."""
@@ -66,8 +66,8 @@ def zeros(
         for name in sorted(symbols(formula, context)):
             plain = random.choice(PLAIN_NUMBERS) if line >= len(own) else ONE
             generic = number(Fraction(random.randint(1, 30), 10 if line % 2 else 100))
-            usable = name not in inquiry.positive or enclose(nodes(plain), {}) > 0
-            point[name] = plain if usable and line < LINES * 2 // 3 else generic
+            usable = inquiry.allows(name, plain) and line < PLAIN_LINES
+            point[name] = plain if usable else generic
         if inquiry.time_left:
             found += _on_line(formula, point, own[line % len(own)], inquiry, halvings)
     return sorted((z for z in found if z.enclose(context).is_finite()), key=lambda z: z.radius > 0)
@@ -88,11 +88,11 @@ def _on_line(
     def is_root(x: Fraction) -> bool:
         return bool(value(x).contains(0)) and exact_value(formula, moved(x)) == 0
 
-    stops = [x for x in sorted([*_STOPS, Fraction(0)]) if x > 0 or name not in inquiry.positive]
+    stops = [x for x in sorted([*_STOPS, Fraction(0)]) if inquiry.allows(name, number(x))]
     yield from (Zero(moved(x), name) for x in sorted(stops, key=abs) if is_root(x))
     # One crossing on each line is enough, and the one nearest the origin is the easiest to read.
     brackets = [(a, b) for a, b in pairwise(stops) if _differ_in_sign(value(a), value(b))]
-    for low, high in sorted(brackets, key=lambda ends: abs(sum(ends)))[:1]:
+    for low, high in sorted(brackets, key=lambda ends: abs(ends[0] + ends[1]))[:1]:
         at_low = value(low)
         for _ in range(halvings):
             middle = (low + high) / 2

@@ -23,7 +23,7 @@ from physaudit.formula.tree import (
     symbols,
 )
 from physaudit.proof.domain import domain
-from physaudit.proof.enclosure import BITS, Point, enclose, is_nonzero
+from physaudit.proof.enclosure import BITS, Point, enclose, is_allowed, is_nonzero
 from physaudit.proof.ring import OutOfTime
 
 PRECISIONS = (BITS, 1024, 16_384)
@@ -48,7 +48,7 @@ class Search:
 
     def value(self, point: Point, bits: int = BITS) -> Ball | None:
         """The value at a point if it is certainly not zero, using at most so many bits."""
-        if not all(enclose(nodes(point[n]), {}) > 0 for n in self._names if n in self._positive):
+        if not is_allowed(point, self._positive):
             return None
         for precision in (p for p in PRECISIONS if p <= bits):
             self._check_time()

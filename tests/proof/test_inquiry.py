@@ -1,0 +1,132 @@
+"""Several questions at once: joint proofs, domains, zeros, solutions and antiderivatives."""
+
+from fractions import Fraction
+
+import pytest
+
+from physaudit import InputError, parse
+from physaudit.formula.arithmetic import substitute
+from physaudit.formula.calculus import derivative
+from physaudit.formula.tree import ZERO
+from physaudit.proof.domain import zero_of
+from physaudit.proof.inquiry import Inquiry
+from physaudit.proof.outcomes import Proved, Refuted
+from physaudit.proof.prover import decide, exact_value
+from physaudit.proof.solving import antiderivative, replaced, solution
+from physaudit.proof.surface import FINE, zeros
+
+
+def together(*formulas):
+    return Inquiry().decide_all({formula: parse(formula) for formula in formulas})
+
+
+def test_joint_proofs_merge_their_conditions():
+    assert str(together("0/x", "0*sqrt(x)")[1]) == "proved wherever x > 0"
+    assert together("0*log(x)", "0*log(-x)")[1].nowhere_defined
+
+
+def test_a_witness_outranks_an_undecided_question():
+    assert together("0", "1/0", "2/0")[0] == "1/0"
+    label, outcome = together("1/0", "x")
+    assert (label, type(outcome)) == ("x", Refuted)
+
+
+@pytest.mark.parametrize("limit", [0, -1, float("nan")])
+def test_a_time_limit_must_leave_some_time(limit):
+    with pytest.raises(InputError, match="time limit"):
+        Inquiry(time_limit=limit)
+
+
+@pytest.mark.parametrize(
+    ("formula", "wherever", "defined"),
+    [
+        ("log(x^2)", "log(x)", True),
+        ("log(x)", "log(x^2)", False),
+        ("1/x", "sqrt(x)", False),
+        ("1/sin(x + y)", "1/(sin(x)*cos(y) + cos(x)*sin(y))", True),
+        ("sqrt(-1)", "x", False),
+    ],
+)
+def test_is_defined(formula, wherever, defined):
+    assert Inquiry().is_defined(parse(formula), parse(wherever)) is defined
+
+
+@pytest.mark.parametrize(
+    ("formula", "factors"),
+    [
+        ("x^2*y/(z + 1)", ["x", "y"]),
+        ("exp(x)*sqrt(y - 1)*(x^2 + 1)", ["y - 1"]),
+        ("sqrt(x^2 + y^2) - 1", ["x**2 + y**2 - 1"]),
+        ("sqrt(x) - y", ["sqrt(x) - y"]),
+    ],
+)
+def test_factors_have_the_same_zeros(formula, factors):
+    assert sorted(map(str, Inquiry().factors(parse(formula)))) == factors
+
+
+def roots(formula, context=ZERO, positive=(), **options):
+    return zeros(parse(formula), context, Inquiry(positive), **options)
+
+
+@pytest.mark.parametrize(
+    ("formula", "places"),
+    [("x^2*(x - 2)", {0, 2}), ("7*x - 3", {Fraction(3, 7)}), ("1/(x - 0.7)", set()), ("3", set())],
+)
+def test_exact_zeros(formula, places):
+    assert {(exact_value(z.point["x"], {}), z.radius) for z in roots(formula)} == {
+        (place, 0) for place in places
+    }
+
+
+def test_a_jump_through_zero_is_no_zero():
+    assert roots("atan2(x - 0.7123456, -1)") == []
+    assert roots("atan2(x - 0.7123456, 1)")
+
+
+def test_zeros_respect_signs_and_domains():
+    for found in (roots("x^2 - 1", positive=["x"]), roots("x^2 - 1", zero_of(parse("log(x)")))):
+        assert {str(zero.point["x"]) for zero in found} == {"1"}
+
+
+def test_an_irrational_zero_is_enclosed():
+    zero = roots("x^2 - 2", positive=["x"])[0]
+    assert zero.refutes(parse("x^4 - 4")) is None
+    assert zero.refutes(parse("x")).place == "x = 1.4142135623731..."
+    assert zero.refutes(parse("x^2 - 2 + 1e-60")) is None
+    assert roots("x^2 - 2", halvings=FINE)[0].refutes(parse("x^2 - 2 + 1e-60"))
+
+
+ONCE = """a+x x+a a-x x-a a*x x*a a/x x/a -x x^3 x^a a^x
+sqrt(x) abs(x) exp(x) log(x) sin(x) atan(x) atan2(x,a) atan2(a,x)"""
+INTEGRABLE = """0 a x^3 1/x cos(2*x) sinh(x) x*exp(x^2) 1/(1+x^2) sin(x)*cos(x)
+a*(x-sin(x))/3 -(x+exp(x)) (x+cos(x))*a"""
+
+
+@pytest.mark.parametrize("formula", [*ONCE.split(), "a*x^2 + 3*x", "a*x + 2*x + 1"])
+def test_solutions_solve(formula):
+    formula, value = parse(formula), parse("1/2")
+    x = solution(formula, "x", value, Inquiry())
+    residual = substitute(substitute(formula, {"x": x}) - value, {"a": 3})
+    assert not isinstance(decide(residual), Refuted)
+    assert isinstance(decide(residual + 1), Refuted)
+
+
+@pytest.mark.parametrize("formula", ["a", "x + sin(x)", "x^0"])
+def test_no_solution_is_offered(formula):
+    assert solution(parse(formula), "x", ZERO, Inquiry()) is None
+
+
+@pytest.mark.parametrize("formula", INTEGRABLE.split())
+def test_antiderivatives(formula):
+    integral = antiderivative(parse(formula), "x", Inquiry())
+    assert isinstance(decide(derivative(integral, "x") - parse(formula)), Proved)
+
+
+def test_no_antiderivative_is_offered():
+    assert antiderivative(parse("x + exp(x^2)"), "x", Inquiry()) is None
+
+
+def test_replaced():
+    assert replaced(parse("sin(x + 1)/(x + 1) + x"), parse("x + 1"), parse("u")) is parse(
+        "sin(u)/u + x"
+    )
