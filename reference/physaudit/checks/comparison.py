@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from physaudit.checks.probes import PROBES, Witness, shown
+from physaudit.checks.sensitivities import SENSITIVITIES
 from physaudit.checks.vetting import Vetting, vet
 from physaudit.fitness.definitions import FITNESSES
 from physaudit.review import markdown
@@ -49,19 +50,12 @@ class Comparison:
             " called sound, which is evidence and not proof.",
             markdown.table(list(map(_findings, self.vettings))),
             markdown.facts({probe: meaning for probe, (_, meaning) in PROBES.items()}),
-            "## What the score also depends on",
-            "This is information, and has no bearing on soundness.",
-            markdown.table(self._dependences()),
+            "## Sensitivities",
+            "These have no bearing on soundness. They are tried where the law scores best.",
+            markdown.table(list(map(_sensitivities, self.vettings))),
+            markdown.facts({p: f"no means that {fact}" for p, (_, fact) in SENSITIVITIES.items()}),
             *map(_section, self.vettings),
         ).rstrip()
-
-    def _dependences(self) -> list[dict[str, str]]:
-        answers = [{n.probe: _DEPENDS[n.depends] for n in v.information} for v in self.vettings]
-        blank = dict.fromkeys(max(answers, key=len), _DEPENDS[None])
-        return [
-            {"fitness": vetting.fitness, **blank, **answer}
-            for vetting, answer in zip(self.vettings, answers, strict=True)
-        ]
 
 
 def compare_built_in(seed: int = 0, progress: Callable[[str], None] | None = None) -> Comparison:
@@ -77,6 +71,11 @@ def _findings(vetting: Vetting) -> dict[str, str]:
         "sound": "yes" if vetting.sound else "no",
         **{probe: counts.get(probe, "-") for probe in PROBES},
     }
+
+
+def _sensitivities(vetting: Vetting) -> dict[str, str]:
+    depends = {note.probe: note.depends for note in vetting.information}
+    return {"fitness": vetting.fitness} | {p: _DEPENDS[depends.get(p)] for p in SENSITIVITIES}
 
 
 def _section(vetting: Vetting) -> str:

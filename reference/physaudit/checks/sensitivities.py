@@ -3,7 +3,7 @@
 Each probe changes the data in a way that leaves the law true, and says what happened, if anything.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +16,9 @@ from physaudit.formula.tree import Formula, Symbol, call
 from physaudit.mechanics.simulation import at_states
 
 CENTIMETRES, MINUTE = 100, 60
-NOISE = 0.01
-RIVALS = 2
-"""How many of the wrong formulas a probe scores again."""
+NOISE_LEVELS = (0.01, 0.1)
+RESCORED = 2
+"""How many of the wrong formulas are scored again in other units."""
 
 
 def units(contest: Contest) -> str | None:
@@ -28,7 +28,7 @@ def units(contest: Contest) -> str | None:
     rows = mapped(contest.rows, {z: factor * Symbol(z) for z, factor in factors.items()})
     after = contest.on(replace(rows, rates={z: MINUTE * r for z, r in rows.rates.items()}))
     old = {z: Symbol(z) / factor for z, factor in factors.items()}
-    for formula in contest.wrong[:RIVALS]:
+    for formula in contest.wrong[:RESCORED]:
         before, now = contest.score(formula), after.score(speed**2 * substitute(formula, old))
         if not (now == before or abs(now - before) <= contest.noise(formula)):
             return (
@@ -71,26 +71,31 @@ def _law_suffers(
 
 
 def noise(contest: Contest) -> str | None:
-    """Whether the law still beats near misses on either side of it, on noisy data."""
-    law, after = contest.bed.law, contest.on(blurred(contest.rows, NOISE, contest.seed))
-    for wrong in contest.wrong[:RIVALS]:
-        for rival in (law + NEAR_MISS * wrong, law - NEAR_MISS * wrong):
-            lost = not after.defines(law) or after.merit(rival) >= after.merit(law)
-            if lost and contest.merit(rival) < contest.merit(law):
+    """Whether the law still beats near misses, and a shrunk wrong formula, on noisy data."""
+    law = contest.bed.law
+    errors = [NEAR_MISS * wrong for wrong in contest.wrong[:1]]
+    rivals = [rival for error in errors for rival in (law + error, law - error, error)]
+    for level in NOISE_LEVELS:
+        after = contest.on(blurred(contest.rows, level, contest.seed))
+        for rival in rivals:
+            beaten = not after.merit(law) > after.merit(rival) and after.defines(rival)
+            if beaten and contest.merit(law) > contest.merit(rival):
                 return (
-                    f"with {NOISE:.0%} noise the law scores {shown(after.score(law))},"
+                    f"with {level:.0%} noise the law scores {shown(after.score(law))},"
                     f" and {rival} scores {shown(after.score(rival))}"
                 )
     return None
 
 
-def probes_for(kind: str) -> Mapping[str, Callable[[Contest], str | None]]:
-    """The probes by name. Only a law of motion is stated in the system's own coordinates."""
-    if kind in ("constraint", "explicit"):
-        return {"noise": noise}
-    return {
-        "units": units,
-        "noise": noise,
-        "coordinates": coordinates,
-        "turning-point": turning_point,
-    }
+SENSITIVITIES = {
+    "noise": (noise, f"the law beats its near misses under {NOISE_LEVELS[-1]:.0%} noise"),
+    "units": (units, "wrong formulas keep their scores in other units"),
+    "coordinates": (coordinates, "the law keeps its score in curved coordinates"),
+    "turning-point": (turning_point, "the law keeps its score when one row is exactly at rest"),
+}
+"""Each probe by name, with what it means when the probe sees nothing."""
+
+
+def suited_to(kind: str) -> list[str]:
+    """Only a law of motion is stated in the system's own coordinates, which the others change."""
+    return ["noise"] if kind in ("constraint", "explicit") else list(SENSITIVITIES)

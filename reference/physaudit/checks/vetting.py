@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from physaudit.checks import sensitivities
 from physaudit.checks.beds import SYSTEMS, TARGET, bed
 from physaudit.checks.contest import Contest, Subject, contests
 from physaudit.checks.probes import PROBES, Witness
+from physaudit.checks.sensitivities import SENSITIVITIES, suited_to
 from physaudit.checks.user_function import UserFunction, call_function, describe, load_function
 from physaudit.errors import InputError
 from physaudit.fitness.definitions import Fitness, named
@@ -148,12 +148,13 @@ def _information(trials: Sequence[Sequence[Contest]], kind: str) -> tuple[Inform
     leading = (next((c for c in trial if c.law_leads and not c.flat), None) for trial in trials)
     fair = list(filter(None, leading))
 
-    def ask(probe: str, attempt: Callable[[Contest], str | None]) -> Information:
+    def ask(probe: str) -> Information:
+        attempt, unaffected = SENSITIVITIES[probe]
         if not fair:
             return Information(probe, None, "not tried, since the law leads on no system")
         for contest in fair:
             if effect := attempt(contest):
                 return Information(probe, True, f"{contest.bed.system.name}: {effect}")
-        return Information(probe, False, "no effect")
+        return Information(probe, False, unaffected)
 
-    return tuple(ask(*probe) for probe in sensitivities.probes_for(kind).items())
+    return tuple(map(ask, suited_to(kind)))
