@@ -11,6 +11,14 @@ from physaudit.mechanics.trajectory import Array
 
 STEPS = 24
 EPSILON = float(np.finfo(np.float64).eps)
+TINY = float(np.finfo(np.float64).tiny)
+
+
+def solve(columns: Array, target: Array) -> Array:
+    """Linear least squares, whatever the units. Each column is a row of the matrix."""
+    norms = np.linalg.norm(columns, axis=1)
+    norms[norms == 0] = 1
+    return np.asarray(np.linalg.lstsq(columns.T / norms, target)[0] / norms)
 
 
 def least_squares(

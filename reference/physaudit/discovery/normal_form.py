@@ -138,6 +138,9 @@ def _function(name: str, argument: Sum) -> Sum:
         return _constant(FLOATS.functions[name](value))
     if name == "sqrt":
         return _power(argument, 0.5)
+    match name, argument:
+        case "log", [[[[("exp", growth), 1.0]], scale]] if growth:
+            return _add(growth, _function("log", _constant(scale)))
     factor = 1.0
     varying = tuple(term for term in argument if term[0])
     offset = 0.0 if argument[0][0] else argument[0][1]

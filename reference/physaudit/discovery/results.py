@@ -12,7 +12,7 @@ from physaudit.formula.tree import PI, Formula, call, number
 
 SHOWN_DIGITS = 6
 SHOWN_FRONT = 6
-AGREEMENT = 3.0
+AGREEMENT = 3.5
 """A round value may stand for a fitted one within this many standard errors."""
 COINCIDENCE = 0.1
 """And only if a value chosen blindly would be that near to one as round at most this often."""
@@ -74,6 +74,12 @@ def _round_values() -> Iterator[tuple[float, Formula]]:
 
 
 _ROUND_VALUES = list(_round_values())
+_ROUND_BY_DIGITS = {f"{magnitude:.13g}": formula for magnitude, formula in _ROUND_VALUES}
+
+
+def already_round(value: float) -> Formula | None:
+    """The round value that a positive float is, but for its own rounding."""
+    return _ROUND_BY_DIGITS.get(f"{value:.13g}")
 
 
 @dataclass(frozen=True)

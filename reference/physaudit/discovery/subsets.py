@@ -58,6 +58,32 @@ def best_subsets(
         tolls = tolls[parents] * np.broadcast_to(toll, len(columns))[picks]
 
 
+def prunings(
+    columns: Matrix, target: Matrix, subset: tuple[int, ...]
+) -> Iterator[tuple[tuple[int, ...], float]]:
+    """A subset with its squared residual; then the same as its least useful columns drop out."""
+    chosen = columns[list(subset)]
+    inverse = np.linalg.pinv(chosen.T / np.linalg.norm(chosen, axis=1))
+    coefficients, covariance = inverse @ target, inverse @ inverse.T
+    left = float(np.sum((coefficients / np.linalg.norm(chosen, axis=1) @ chosen - target) ** 2))
+    kept = list(range(len(subset)))
+    while kept:
+        yield tuple(subset[i] for i in kept), left
+        losses = coefficients[kept] ** 2 / abs(covariance.diagonal()[kept])
+        left += float(losses.min())
+        idle = kept.pop(int(losses.argmin()))
+        coefficients, covariance = pinned(coefficients, covariance, idle, 0)
+
+
+def pinned(values: Matrix, covariance: Matrix, index: int, value: float) -> tuple[Matrix, Matrix]:
+    """Least-squares estimates and their covariance, once one of them is held at a value."""
+    pull = covariance[index] / covariance[index, index]
+    values = values + pull * (value - values[index])
+    covariance = covariance - np.outer(pull, covariance[index])
+    values[index], covariance[index], covariance[:, index] = value, 0, 0
+    return values, covariance
+
+
 def product_slopes(
     lefts: Matrix, rights: Matrix, target: Matrix, fixed: Matrix
 ) -> tuple[Matrix, Matrix]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from numpy.random import Generator
 
 from physaudit.formula.arithmetic import TREES
-from physaudit.formula.tree import Formula, call, fold, nodes, symbols
+from physaudit.formula.tree import Formula, Symbol, call, fold, nodes, symbols
 
 T = TypeVar("T")
 
@@ -34,9 +34,18 @@ def pick(options: Sequence[T], rng: Generator) -> T:
     return options[int(rng.random() * len(options))]
 
 
+def some(options: Sequence[T], count: int, rng: Generator) -> list[T]:
+    """Up to `count` of the options, each at most once."""
+    return [options[i] for i in rng.permutation(len(options))[:count]]
+
+
 def parts(*terms: Formula) -> list[Formula]:
     """The distinct subformulas that hold a variable."""
-    return [node for node in nodes(*terms) if symbols(node)]
+    varying: dict[Formula, None] = {}
+    for node in nodes(*terms):
+        if isinstance(node, Symbol) or any(arg in varying for arg in node.args):
+            varying[node] = None
+    return list(varying)
 
 
 def graft(term: Formula, old: Formula, new: Formula) -> Formula:
