@@ -104,6 +104,13 @@ def test_lagrangian(formula, equations, verdict):
         ("x^2", "x=1", "fails"),
         ("x - t", "x=1", "holds"),
         ("x", "x=sqrt(x)", "undecided"),  # x = 0 and x = t²/4 are both motions
+        ("abs(x - 5.5) + x - 5.5", "x=1", "undecided"),  # left only at its edge
+        ("x - y", "x=sin(x); y=sin(y)", "holds"),
+        (
+            "sqrt(x^2 + y^2) - 1",
+            "x=x - y - x*sqrt(x^2 + y^2); y=x + y - y*sqrt(x^2 + y^2)",
+            "holds",
+        ),
         ("x*y", "x=1; y=-y", "fails"),
         ("x*y", "lotka-volterra", "holds"),
         ("sqrt(x^2 + y^2) - 1", CYCLE, "holds"),

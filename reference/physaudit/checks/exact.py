@@ -141,8 +141,8 @@ def _lagrangian(claim: Statement, inquiry: Inquiry) -> Ruling:
 def _constraint(claim: Statement, inquiry: Inquiry) -> Ruling:
     f, context = claim.law, claim.context
     factors = inquiry.factors(f + context)
-    if not factors and isinstance(somewhere := inquiry.decide(f + context), Refuted):
-        return Ruling("trivial", "it is never zero, so it describes no motion", somewhere)
+    if not factors and isinstance(inquiry.decide(f + context), Refuted):
+        return Ruling("trivial", "it is never zero, so it describes no motion", Proved())
     if len(factors) == 1 and not symbols(inquiry.normal(f / factors[0])):
         factors = [f]  # as it was written
     return _ruling(*is_invariant(factors, context, claim.system, inquiry))

@@ -2,17 +2,18 @@
 
 It is not enough that df/dt is zero there: so it is for f = x² under x' = 1. The proof is that each
 factor p of f obeys dp/dt = λp with a λ that is finite on the surface, so p cannot leave zero.
+Either λ is found, or it must exist: dp/dt is smooth and zero on the surface, and ∇p is not zero.
 """
 
 import math
-from collections.abc import Iterable
 
-from physaudit.formula.tree import ONE, Apply, Formula, nodes
-from physaudit.mechanics.system import System
+from physaudit.formula.calculus import gradient
+from physaudit.formula.tree import ONE, Apply, Formula, nodes, total
+from physaudit.mechanics.system import TIME, System
 from physaudit.proof.domain import zero_of
 from physaudit.proof.enclosure import is_nonzero
 from physaudit.proof.inquiry import Inquiry
-from physaudit.proof.outcomes import Condition, Outcome, Proved, Refuted, Undecided
+from physaudit.proof.outcomes import Condition, Outcome, Refuted, Undecided
 from physaudit.proof.solving import replaced
 from physaudit.proof.surface import FINE, Zero, zeros
 
@@ -24,20 +25,20 @@ def is_invariant(
 
     `factors` are those of `Inquiry.factors`, and `context` is defined where f and the rates are.
     """
-    points = {p: zeros(p, context, inquiry) for p in factors}
-    if not any(points.values()):
+    points = [zero for p in factors for zero in zeros(p, context, inquiry)]
+    if not points:
         return "", Undecided("no point was found at which the formula is zero")
     surface = math.prod(factors, start=ONE)
     return (
-        _departure(surface, (zero for found in points.values() for zero in found), system, inquiry)
-        or _confinement(points, context, system, inquiry)
+        _departure(surface, points, system, inquiry)
+        or _confinement(factors, context, system, inquiry)
         or _departure(surface, zeros(surface, context, inquiry, FINE), system, inquiry)
         or ("", Undecided("no proof was found, nor a point at which motions leave the surface"))
     )
 
 
 def _departure(
-    surface: Formula, points: Iterable[Zero], system: System, inquiry: Inquiry
+    surface: Formula, points: list[Zero], system: System, inquiry: Inquiry
 ) -> tuple[str, Refuted] | None:
     """A point of the surface from which the motion leaves it, at an angle or along a tangent."""
     rate = system.rate_of(surface)
@@ -50,22 +51,23 @@ def _departure(
 
 
 def _confinement(
-    points: dict[Formula, list[Zero]], context: Formula, system: System, inquiry: Inquiry
+    factors: list[Formula], context: Formula, system: System, inquiry: Inquiry
 ) -> tuple[str, Outcome] | None:
-    laws, conditions = [], list[Condition]()
-    for p, found in points.items():
-        rate = system.rate_of(p)
-        cofactor = inquiry.normal(rate / p)
-        law = inquiry.decide(rate - cofactor * p + context, share=0.5)
-        if found:
-            finite = all(zero.enclose(cofactor + zero_of(rate)).is_finite() for zero in found)
-        else:
-            finite = inquiry.is_defined(cofactor, wherever=context)
-        if not (isinstance(law, Proved) and finite):
+    for p in factors:
+        rate, on_surface = system.rate_of(p), [Condition(p, "=")]
+        cofactor = inquiry.normal(rate / p)  # equal to dp/dt over p off the surface
+        if inquiry.is_defined(cofactor, context, on_surface):
+            continue
+        variables = [*system.variables, TIME]
+        steepness = total(slope**2 for slope in gradient(p, variables))
+        regular = zero_of(1 / steepness, *gradient(rate, variables))
+        if not (
+            inquiry.is_zero(rate + context, on_surface)
+            and inquiry.is_defined(regular, context, on_surface)
+        ):
             return None
-        laws.append(f"d/dt ({p}) = {inquiry.normal(cofactor * p)}")
-        conditions += law.conditions
-    return f"{' and '.join(laws)}, so a motion stays on the surface", inquiry.proved(conditions)
+    laws = [f"d/dt ({p}) = {inquiry.normal(system.rate_of(p))}" for p in factors]
+    return f"{' and '.join(laws)}, so a motion stays on the surface", inquiry.decide(context)
 
 
 def jump(f: Formula, system: System, inquiry: Inquiry) -> str | None:

@@ -7,12 +7,13 @@ from fractions import Fraction
 from typing import TypeVar
 
 from physaudit.formula.arithmetic import OPERATORS, Arithmetic
-from physaudit.formula.tree import Formula, General, Rational, Symbol, nodes, symbols
+from physaudit.formula.tree import Formula, General, Rational, Symbol, nodes, size, symbols
 from physaudit.proof.angles import ABOVE_RIGHT_ANGLE, Angles
-from physaudit.proof.domain import requirements
+from physaudit.proof.domain import domain, kinks, requirements
 from physaudit.proof.outcomes import Condition
 from physaudit.proof.powers import Units, common_measure
 from physaudit.proof.ring import (
+    MAX_WRITTEN_TERMS,
     NONZERO,
     NULL,
     POSITIVE,
@@ -106,9 +107,24 @@ class Algebra(Angles):
         except TooLarge:
             self._unread.append(condition)
 
+    @property
+    def assumptions(self) -> int:
+        """How many things have been assumed, and not shown."""
+        return self.facts.count + len(self._unread)
+
     def conditions(self) -> tuple[Condition, ...]:
         """What has been assumed, tidied."""
-        return (*self.facts.conditions(), *dict.fromkeys(self._unread))
+        return (*self.facts.conditions(self._shortest), *dict.fromkeys(self._unread))
+
+    def _shortest(self, p: Poly) -> Formula:
+        """The polynomial as it was typed, if that is shorter and equal whatever the facts."""
+        typed = [
+            node
+            for node, value in self._values.items()
+            if value.top == p and not (self.ring.zeros or domain(node) or kinks(node))
+        ]
+        written = [] if typed and len(p) > MAX_WRITTEN_TERMS else [self.ring.formula(p)]
+        return min(written + typed, key=size)
 
     def open_branches(self) -> list[Formula]:
         """Formulas whose sign is unknown, and matters."""

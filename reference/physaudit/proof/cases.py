@@ -5,13 +5,10 @@ from contextlib import suppress
 
 from physaudit.formula.tree import ZERO, Formula, size
 from physaudit.proof.algebra import Algebra, study
-from physaudit.proof.domain import domain
 from physaudit.proof.outcomes import Condition, Proved, Relation, Undecided
 from physaudit.proof.ring import EmptyDomain, OutOfTime, Quotient, TooLarge
 
 MAX_SPLITS = 8
-MAX_GROWTH = 10
-"""Conditions that grow more than this when multiplied out are given as they were written."""
 NOWHERE_DEFINED = Undecided("the formula is defined nowhere", nowhere_defined=True)
 
 _CASES: tuple[Relation, ...] = (">", "<", "=")
@@ -60,13 +57,7 @@ def prove(
         return NOWHERE_DEFINED
     if not (zero or in_all_cases):
         return Undecided("no proof or witness was found")
-    as_written = tuple(domain(formula))
-    blown_up = _length(conditions) > MAX_GROWTH * _length(as_written)
-    return Proved(as_written if blown_up else conditions)
-
-
-def _length(conditions: Iterable[Condition]) -> int:
-    return sum(size(condition.formula) for condition in conditions)
+    return Proved(conditions)
 
 
 def tidy(

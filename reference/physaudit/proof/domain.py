@@ -35,6 +35,12 @@ def domain(formula: Formula) -> list[Condition]:
     return list(dict.fromkeys(c for node in nodes(formula) for c in requirements(node)))
 
 
+def kinks(formula: Formula) -> list[Formula]:
+    """Formulas across whose zeros this one may have a corner or a jump, and yet be defined."""
+    sharp = (n for n in nodes(formula) if isinstance(n, Apply) and n.op in ("abs", "atan2"))
+    return [arg for node in sharp for arg in node.args]
+
+
 def zero_of(*formulas: Formula) -> Formula:
     """Zero, but only where the formulas are defined. Add it to keep a question within their domain.
 

@@ -1,7 +1,7 @@
 """Several questions to the prover that share their assumptions and one time limit."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ from physaudit.errors import InputError
 from physaudit.formula.tree import Formula
 from physaudit.proof.algebra import Algebra, study
 from physaudit.proof.cases import NOWHERE_DEFINED, tidy
+from physaudit.proof.domain import domain
 from physaudit.proof.enclosure import is_allowed
 from physaudit.proof.outcomes import Condition, Outcome, Proved, Refuted, Undecided
 from physaudit.proof.prover import TIME_LIMIT, decide, normal
@@ -62,17 +63,28 @@ class Inquiry:
         except EmptyDomain:
             return NOWHERE_DEFINED
 
-    def is_defined(self, formula: Formula, wherever: Formula) -> bool:
-        """Whether one formula is shown to be defined wherever another is."""
+    def is_defined(
+        self, formula: Formula, wherever: Formula, case: Sequence[Condition] = ()
+    ) -> bool:
+        """Whether one formula is shown to be defined wherever another is, within a case."""
 
         def asks_nothing_more(algebra: Algebra, _: Quotient) -> bool:
-            before = algebra.conditions()
+            before = algebra.assumptions
             algebra.translate(formula)
-            return algebra.conditions() == before
+            return algebra.assumptions == before
 
+        return not domain(formula) or self._shown(wherever, asks_nothing_more, case)
+
+    def is_zero(self, formula: Formula, case: Sequence[Condition]) -> bool:
+        """Whether the formula is shown to be zero within a case."""
+        return self._shown(formula, Algebra.vanishes, case)
+
+    def _shown(
+        self, formula: Formula, test: Callable[[Algebra, Quotient], bool], case: Sequence[Condition]
+    ) -> bool:
         for expand in (False, True):
             with suppress(EmptyDomain, OutOfTime, TooLarge):
-                if study(wherever, asks_nothing_more, self.positive, self.deadline, expand=expand):
+                if study(formula, test, self.positive, self.deadline, case=case, expand=expand):
                     return True
         return False
 

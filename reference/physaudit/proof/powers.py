@@ -80,8 +80,9 @@ class Powers:
 
     def generator(self, meaning: Formula, key: Hashable = None, **known: Any) -> Generator:
         """A generator, with close bounds if it is a constant."""
+        count = len(self.ring.generators)
         generator = self.ring.generator(meaning, key, **known)
-        if generator is self.ring.generators[-1] and not symbols(meaning):
+        if len(self.ring.generators) > count and not symbols(meaning):
             generator.bounds = bounds_of(meaning) or generator.bounds
             generator.signs &= between(*generator.bounds) if generator.bounds else ANY
         return generator

@@ -105,8 +105,7 @@ def _exact(formula: Formula, point: Point) -> Formula | None:
     """The value at a point, if it is certainly defined there."""
 
     def written(algebra: Algebra, value: Quotient) -> Formula | None:
-        assumed = algebra.conditions()
-        if assumed and not enclose(nodes(formula), point, PRECISIONS[1]).is_finite():
+        if algebra.assumptions and not enclose(nodes(formula), point, PRECISIONS[1]).is_finite():
             return None
         return min(_forms(algebra, value), key=size)
 

@@ -1,11 +1,12 @@
 """Which signs a polynomial may have, given what the domain and the case under study require."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
 from itertools import product
 
+from physaudit.formula.tree import Formula
 from physaudit.proof.outcomes import Condition, Relation
 from physaudit.proof.ring import (
     ANY,
@@ -77,8 +78,10 @@ class Facts:
     def __init__(self, ring: Ring) -> None:
         self._ring = ring
         self._known: list[tuple[Poly, Signs]] = []
+        self.count = 0
+        """How many requirements did not evidently follow from earlier ones."""
 
-    def conditions(self) -> tuple[Condition, ...]:
+    def conditions(self, write: Callable[[Poly], Formula]) -> tuple[Condition, ...]:
         """The facts for people, without those that evidently follow from others."""
         conditions = []
         for p, signs in self._known:
@@ -88,7 +91,7 @@ class Facts:
                 continue
             if -1 in signs and 1 not in signs:
                 p, signs = -p, times(signs, SIGNS["<"])
-            conditions.append(Condition(self._ring.formula(p), _RELATIONS[signs]))
+            conditions.append(Condition(write(p), _RELATIONS[signs]))
         return tuple(conditions)
 
     def require(self, value: Quotient, allowed: Signs) -> None:
@@ -119,6 +122,7 @@ class Facts:
             raise EmptyDomain
         if signs == possible:
             return
+        self.count += 1
         if signs == NULL:
             self._ring.zeros.append(p)
         generator = self._ring.as_generator(p)
@@ -137,6 +141,8 @@ class Facts:
 
     def of(self, p: Poly) -> Signs:
         """The signs that a polynomial may have. Never too few; often more than it takes."""
+        if p.is_constant():
+            return sign_of(fraction(p.leading_coefficient()))
         self._ring.check_time()
         signs = self._termwise(p)
         if (generator := self._ring.as_generator(p + 1)) and generator.exp_of:

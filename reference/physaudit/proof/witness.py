@@ -22,13 +22,15 @@ from physaudit.formula.tree import (
     rational,
     symbols,
 )
-from physaudit.proof.domain import domain
+from physaudit.proof.domain import domain, kinks
 from physaudit.proof.enclosure import BITS, Point, enclose, is_allowed, is_nonzero
 from physaudit.proof.ring import OutOfTime
 
 PRECISIONS = (BITS, 1024, 16_384)
 """The last sees a change in the last of the 1,000 digits, after 1,000 zeros, that a number has."""
 ROUNDS = 60
+CROSSINGS = 4
+"""How many kinks and edges of the domain are visited in each round."""
 SECANT_STEPS = 30
 
 PLAIN_NUMBERS = tuple(number(Fraction(n)) for n in ("1", "0", "2", "-1", "3", "1/2", "-2"))
@@ -76,11 +78,8 @@ class Search:
 
     def far_and_wide(self) -> Iterator[tuple[Point, int]]:
         """Points of every sign and size, and on both sides of every kink, with bits for each."""
-        kinks = [c.formula for c in domain(self.formula)]
-        for node in self._nodes:
-            if isinstance(node, Apply) and node.op in ("abs", "atan2"):
-                kinks += node.args
-        kinks = [kink for kink in dict.fromkeys(kinks) if symbols(kink)]
+        edges = [*(condition.formula for condition in domain(self.formula)), *kinks(self.formula)]
+        edges = [edge for edge in dict.fromkeys(edges) if symbols(edge)]
         sizes = [abs(node.value.adjusted()) for node in self._nodes if isinstance(node, Number)]
         widest = max(sizes, default=0) + 3
 
@@ -91,7 +90,7 @@ class Search:
             yield point, bits
             yield {name: self._random.choice(PLAIN_NUMBERS) for name in self._names}, BITS
             # Each crossing starts from the last, so that several conditions can come to hold.
-            for kink in self._random.sample(kinks, min(len(kinks), 4)):
+            for kink in self._random.sample(edges, min(len(edges), CROSSINGS)):
                 sides = self._across(kink, point, widest)
                 yield from ((side, PRECISIONS[1]) for side in sides)
                 point = next((s for s in sides if enclose(nodes(kink), s) > 0), point)
