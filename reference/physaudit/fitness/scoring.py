@@ -1,6 +1,6 @@
 """One number for a formula on a recording, with its undefined rows counted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Unpack
 
 import numpy as np
@@ -13,6 +13,7 @@ from physaudit.formula.parser import FormulaLike, parse
 from physaudit.formula.tree import Formula, symbols
 from physaudit.mechanics.trajectory import Trajectory
 from physaudit.recordings.loading import ReadOptions, Source, load
+from physaudit.recordings.recording import Recording
 
 BITS = 256
 """The working precision of balls: about 77 digits."""
@@ -32,6 +33,8 @@ class Score:
     """None if no row is defined."""
     chosen: str = ""
     """The pair or split that gave the value, for a fitness that has several."""
+    warnings: tuple[str, ...] = ()
+    """What was odd about the recording."""
 
     @property
     def value(self) -> Any:
@@ -48,6 +51,7 @@ class Score:
             "undefined_rows": self.undefined_rows,
             "value_on_defined_rows": partial,
             "chosen": self.chosen or None,
+            "warnings": list(self.warnings),
         }
 
     def __str__(self) -> str:
@@ -80,7 +84,10 @@ def score(
     """
     fitness, formula = named(fitness), parse(formula)
     if not isinstance(source, Trajectory):
-        source = samples(fitness, load(source, **options), symbols(formula), target)
+        recording = load(source, **options)
+        rows_read = samples(fitness, recording, symbols(formula), target)
+        found = score(fitness, formula, rows_read, target=target, precision=precision)
+        return replace(found, warnings=tuple(recording.warnings))
     if target is not None and target not in source.values:
         raise InputError(f"unknown target {target!r}; there are: {', '.join(source.values)}")
     job = fitness, formula, source, Roles(source.variables, source.pairs, target)
@@ -97,11 +104,11 @@ def score(
 
 
 def samples(
-    fitness: Fitness, recording: Any, names: tuple[str, ...], target: str | None
+    fitness: Fitness, recording: Recording, names: tuple[str, ...], target: str | None
 ) -> Trajectory:
     """What a fitness needs of a recording. One that reads no derivative needs no time."""
     if fitness.order:
-        return recording.trajectory(names)  # type: ignore[no-any-return]
+        return recording.trajectory(names)
     if target is None:
         raise InputError(f"{fitness.name} needs the column to predict: name it with --target")
     return Trajectory(recording.columns((*names, target)))

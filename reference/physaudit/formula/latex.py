@@ -1,4 +1,4 @@
-"""Formulas as LaTeX that GitHub renders. sympy lays them out, so like terms are merged."""
+"""Formulas as LaTeX that GitHub renders. sympy tidies each term of the outermost sum."""
 
 import re
 from dataclasses import replace
@@ -8,7 +8,11 @@ import sympy
 
 from physaudit.formula.arithmetic import Exact, evaluate
 from physaudit.formula.symbolic import EXACT, Expr, exact
-from physaudit.formula.tree import Formula, symbols
+from physaudit.formula.tree import Formula, summands, symbols
+
+
+class _Typeset(sympy.Symbol):  # type: ignore[misc]
+    """A symbol whose name is LaTeX already."""
 
 
 def latex(formula: Formula, digits: int = 6) -> str:
@@ -19,12 +23,15 @@ def latex(formula: Formula, digits: int = 6) -> str:
             return sympy.Float(str(value), digits)
         return exact(value)
 
-    names = {name: sympy.Symbol(_name(name), real=True) for name in symbols(formula)}
-    return _typeset(evaluate(formula, names, replace(EXACT, number=constant, general=_general)))
+    names = {name: sympy.Symbol(name, real=True) for name in symbols(formula)}
+    arithmetic = replace(EXACT, number=constant, general=_general)
+    terms = [sign * evaluate(term, names, arithmetic) for sign, term in summands(formula)]
+    first, *others = [_typeset(term) for term in terms if term != 0] or ["0"]
+    return " ".join([first, *(term if term.startswith("-") else f"+ {term}" for term in others)])
 
 
 def _typeset(expression: Expr) -> str:
-    names = {symbol: symbol.name for symbol in expression.free_symbols}
+    names = {s: s.name if type(s) is _Typeset else _name(s.name) for s in expression.free_symbols}
     return str(sympy.latex(expression, symbol_names=names)).replace("NaN", "undefined")
 
 
@@ -48,4 +55,4 @@ def _general(name: str, orders: tuple[int, ...], *args: Expr) -> Expr:
     else:
         marks = "'" * orders[0] if len(args) == 1 else f"^{{{orders}}}" * any(orders)
         label = rf"{{{_name(name)}{marks}\left({', '.join(shown)}\right)}}"
-    return sympy.Symbol(label, real=True)
+    return _Typeset(label, real=True)

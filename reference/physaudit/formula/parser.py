@@ -1,9 +1,11 @@
 """Reads formulas as physicists type them. The text is never run as Python."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -29,6 +31,7 @@ MAX_LENGTH = 20_000
 MAX_NESTING = 100
 MAX_DEGREE = 10_000
 """The limit on an exponent, and on the product of nested ones."""
+MAX_TOWER = 2
 MAX_DIGITS = 1_000
 """The limit on a number's digits and on its power of ten."""
 
@@ -73,13 +76,16 @@ def parse(source: FormulaLike) -> Formula:
         return source
     if isinstance(source, str):
         formula = _parse_text(source)
-    elif isinstance(source, int | float | Decimal) or not hasattr(source, "free_symbols"):
-        formula = number(source)
-    else:
+    elif hasattr(source, "free_symbols"):
         from physaudit.formula.symbolic import from_sympy
 
         formula = from_sympy(source)
+    elif isinstance(source, float | Fraction | Decimal) or hasattr(source, "__index__"):
+        formula = number(source)
+    else:
+        raise InputError(f"a formula is text or a sympy expression, not {type(source).__name__}")
     fold(formula, _degree)
+    fold(formula, _tower)
     return formula
 
 
@@ -129,6 +135,17 @@ def _degree(node: Formula, below: Sequence[float]) -> float:
     if degree > MAX_DEGREE:
         raise InputError(f"the formula raises something to a power above {MAX_DEGREE:,}")
     return max(degree, 1.0)
+
+
+def _tower(node: Formula, below: Sequence[float]) -> float:
+    """How many exponentials a constant stacks up; NaN for a formula that has a symbol."""
+    if isinstance(node, Symbol) or math.isnan(sum(below)):
+        return math.nan
+    grows = isinstance(node, Apply) and node.op in ("exp", "sinh", "cosh", "^")
+    height = max(below, default=0) + grows
+    if height > MAX_TOWER:
+        raise InputError(f"a constant is too large: it stacks more than {MAX_TOWER} exponentials")
+    return height
 
 
 def _binary(op: str) -> Callable[[Any, Formula, Formula], Formula]:

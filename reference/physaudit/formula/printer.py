@@ -1,5 +1,7 @@
 """Formulas as text in sympy's syntax. `parse` reads it back as the very same tree."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -24,8 +26,7 @@ def _print(node: Formula, below: Sequence[Printed], digits: int | None) -> Print
         case Number(value), _:
             return _decimal(value, digits), ATOM
         case Symbol(name), _:
-            plain = name.rstrip("'").isidentifier() and name not in ("pi", "π")
-            return (name if plain else f"`{name}`"), ATOM
+            return (name if _is_plain(name) else f"`{name}`"), ATOM
         case Power(_, exponent), [base]:
             return f"{_bind(base, ATOM)}**{_exponent(Fraction(exponent))}", POWER
         case General(name, orders), _:
@@ -42,6 +43,12 @@ def _print(node: Formula, below: Sequence[Printed], digits: int | None) -> Print
         case Apply(op), _:
             return (f"{op}({listed})" if below else op), ATOM
     raise TypeError(f"not a formula: {type(node).__name__}")
+
+
+def _is_plain(name: str) -> bool:
+    """Whether the parser reads the name back as it is, without backticks."""
+    as_typed = re.fullmatch(r"[^\W\d]\w*'*", name) and unicodedata.is_normalized("NFKC", name)
+    return bool(as_typed) and name not in ("pi", "π")
 
 
 def _bind(printed: Printed, level: int) -> str:

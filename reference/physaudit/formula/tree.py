@@ -177,6 +177,19 @@ def total(terms: Iterable[Formula]) -> Formula:
     return sum(terms, start=ZERO)
 
 
+def summands(formula: Formula) -> list[tuple[int, Formula]]:
+    """The terms of the outermost sum, in order, each with its sign."""
+    found, stack = [], [(1, formula)]
+    while stack:
+        sign, node = stack.pop()
+        if isinstance(node, Apply) and node.op in ("+", "-", "neg"):
+            stack.append((sign if node.op == "+" else -sign, node.args[-1]))
+            stack += [(sign, left) for left in node.args[:-1]]
+        else:
+            found.append((sign, node))
+    return found
+
+
 def nodes(*formulas: Formula) -> list[Formula]:
     """Each distinct node once, after its arguments. No recursion, so depth is no limit."""
     done: dict[Formula, None] = {}

@@ -1,5 +1,6 @@
 """Sets the reference GA to work: on the tutorial's task, or on a recording under any fitness."""
 
+import gc
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -82,7 +83,7 @@ def evolve(
     progress: Callable[[str], None] | None = None,
     **options: Unpack[ReadOptions],
 ) -> Evolution:
-    """Run the reference GA on a file, a table or a trajectory; with none, on the tutorial's task."""
+    """Run the reference GA on a file, table or trajectory; with none, on the tutorial's task."""
     fitness, settings = named(fitness), Settings(population, generations)
     if source is None:
         if fitness is not MSE or target:
@@ -111,8 +112,15 @@ def evolve(
 
 def run(loss: Loss, names: Iterable[str], seed: int, settings: Settings) -> Iterator[Generation]:
     """The generations of one seeded run, whose operands are the named variables and 1."""
-    with np.errstate(all="ignore"):
-        yield from generations(loss, [*map(Symbol, names), ONE], Random(seed), settings)
+    # Trees have no cycles, and looking for some among so many would take a third of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with np.errstate(all="ignore"):
+            yield from generations(loss, [*map(Symbol, names), ONE], Random(seed), settings)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def loss_under(fitness: Fitness, trajectory: Trajectory, target: str | None = None) -> Loss:

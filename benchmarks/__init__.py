@@ -1,0 +1,1 @@
+"""Benchmarks. Run all of them with `python -m benchmarks`."""
