@@ -24,9 +24,9 @@ from physaudit import parse
 from physaudit.formula.arithmetic import OPERATORS, Arithmetic, evaluate, substitute
 from physaudit.formula.tree import FUNCTIONS, Formula, number
 from physaudit.proof.cases import prove
+from physaudit.proof.limits import OutOfTime
 from physaudit.proof.outcomes import Outcome, Proved, Refuted, Undecided
 from physaudit.proof.prover import decide, normal
-from physaudit.proof.ring import OutOfTime
 
 IDENTITIES = """
 (a + b)^3 - a^3 - b^3 - 3*a*b*(a + b)

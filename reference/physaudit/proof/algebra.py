@@ -10,21 +10,16 @@ from physaudit.formula.arithmetic import OPERATORS, Arithmetic
 from physaudit.formula.tree import Formula, General, Rational, Symbol, nodes, size, symbols
 from physaudit.proof.angles import ABOVE_RIGHT_ANGLE, Angles
 from physaudit.proof.domain import domain, kinks, requirements
-from physaudit.proof.outcomes import Condition
-from physaudit.proof.powers import Units, common_measure
-from physaudit.proof.ring import (
+from physaudit.proof.limits import (
+    MAX_STORED_WORDS,
     MAX_WRITTEN_TERMS,
-    NONZERO,
-    NULL,
-    POSITIVE,
     EmptyDomain,
     OutOfGenerators,
-    Poly,
-    Quotient,
-    Ring,
     TooLarge,
-    fraction,
 )
+from physaudit.proof.outcomes import Condition
+from physaudit.proof.powers import Units, common_measure
+from physaudit.proof.ring import NONZERO, NULL, POSITIVE, Poly, Quotient, Ring, fraction
 from physaudit.proof.signs import SIGNS
 
 T = TypeVar("T")
@@ -33,7 +28,6 @@ CAPACITIES = (24, 96, 768)
 """Monomials take room for every possible generator, so start small."""
 MAX_PASSES = 4
 """Each pass settles the units of one more level of nested functions."""
-MAX_STORED_WORDS = 20_000_000
 BELOW_FULL_TURN = 4 * ABOVE_RIGHT_ANGLE - Fraction(1, 100)
 
 

@@ -11,8 +11,9 @@ from flint import fmpz_poly
 
 from physaudit.formula.tree import PI, Formula, call, nodes, symbols
 from physaudit.proof.enclosure import enclose
+from physaudit.proof.limits import EmptyDomain
 from physaudit.proof.powers import MAX_MULTIPLE, Powers
-from physaudit.proof.ring import POSITIVE, EmptyDomain, Poly, Quotient, repeated
+from physaudit.proof.ring import POSITIVE, Poly, Quotient, repeated
 
 Point = tuple[Quotient, Quotient]
 """(x, y); on the unit circle, (cos, sin)."""

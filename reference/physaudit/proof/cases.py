@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from physaudit.formula.tree import ZERO, Formula, size
 from physaudit.proof.algebra import Algebra, study
+from physaudit.proof.limits import EmptyDomain, OutOfTime, TooLarge
 from physaudit.proof.outcomes import Condition, Proved, Relation, Undecided
-from physaudit.proof.ring import EmptyDomain, OutOfTime, Quotient, TooLarge
+from physaudit.proof.ring import Quotient
 
 MAX_SPLITS = 8
 NOWHERE_DEFINED = Undecided("the formula is defined nowhere", nowhere_defined=True)

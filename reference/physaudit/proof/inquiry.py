@@ -11,9 +11,10 @@ from physaudit.proof.algebra import Algebra, study
 from physaudit.proof.cases import NOWHERE_DEFINED, tidy
 from physaudit.proof.domain import domain
 from physaudit.proof.enclosure import is_allowed
+from physaudit.proof.limits import EmptyDomain, OutOfTime, TooLarge
 from physaudit.proof.outcomes import Condition, Outcome, Proved, Refuted, Undecided
 from physaudit.proof.prover import TIME_LIMIT, decide, normal
-from physaudit.proof.ring import EmptyDomain, OutOfTime, Quotient, TooLarge
+from physaudit.proof.ring import Quotient
 
 Label = TypeVar("Label")
 

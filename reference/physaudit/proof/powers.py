@@ -15,26 +15,24 @@ from flint import fmpz
 
 from physaudit.formula.tree import Formula, call, symbols
 from physaudit.proof.enclosure import bounds_of
+from physaudit.proof.limits import MAX_FACTORED_BITS, EmptyDomain, TooLarge
 from physaudit.proof.ring import (
     ANY,
     NONNEGATIVE,
     NONZERO,
     NULL,
     POSITIVE,
-    EmptyDomain,
     Factors,
     Generator,
     Poly,
     Quotient,
     Ring,
-    TooLarge,
     fraction,
 )
 from physaudit.proof.signs import Facts, between
 
 MAX_MULTIPLE = 256
 """sin(n·u) is a polynomial of degree n in sin(u) and cos(u). Past this, it is a new generator."""
-MAX_FACTORED_BITS = 10_000
 
 
 class Units:

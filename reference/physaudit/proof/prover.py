@@ -18,8 +18,9 @@ from physaudit.proof.algebra import Algebra, study
 from physaudit.proof.cases import NOWHERE_DEFINED, prove
 from physaudit.proof.enclosure import BITS, Point, enclose
 from physaudit.proof.instances import Instances, instances, instantiate
+from physaudit.proof.limits import EmptyDomain, OutOfTime, TooLarge
 from physaudit.proof.outcomes import Outcome, Proved, Refuted, Undecided
-from physaudit.proof.ring import EmptyDomain, OutOfTime, Quotient, TooLarge
+from physaudit.proof.ring import Quotient
 from physaudit.proof.witness import PRECISIONS, Search
 
 TIME_LIMIT = 10.0

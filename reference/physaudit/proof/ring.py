@@ -7,7 +7,6 @@ defined, each generator has a value, each relation holds, and each denominator i
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,6 +16,17 @@ from typing import Any, TypeVar
 from flint import fmpq, fmpq_mpoly_ctx
 
 from physaudit.formula.tree import MAX_CONSTANT_BITS, Formula, Rational
+from physaudit.proof.limits import (
+    MAX_FACTORED_DEGREE,
+    MAX_FACTORED_GENERATORS,
+    MAX_FACTORED_TERMS,
+    MAX_PRODUCT_WORDS,
+    MAX_WRITTEN_TERMS,
+    EmptyDomain,
+    OutOfGenerators,
+    TooLarge,
+    check_time,
+)
 from physaudit.proof.writing import written_product, written_sum
 
 T = TypeVar("T")
@@ -28,29 +38,6 @@ Signs = frozenset[int]
 
 ANY, NONZERO = frozenset({-1, 0, 1}), frozenset({-1, 1})
 POSITIVE, NONNEGATIVE, NULL = frozenset({1}), frozenset({0, 1}), frozenset({0})
-
-# flint cannot be interrupted, so each call is kept to about a second and a few hundred megabytes.
-MAX_PRODUCT_WORDS = 10_000_000
-MAX_FACTORED_TERMS = 1_000
-MAX_FACTORED_DEGREE = 64
-MAX_FACTORED_GENERATORS = 40
-MAX_WRITTEN_TERMS = 2_000
-
-
-class TooLarge(Exception):
-    """One step would take too much time or memory."""
-
-
-class OutOfTime(Exception):
-    """The deadline has passed."""
-
-
-class OutOfGenerators(Exception):
-    """The ring needs a larger capacity."""
-
-
-class EmptyDomain(Exception):
-    """No point meets all that has been required."""
 
 
 @dataclass(eq=False)
@@ -88,8 +75,7 @@ class Ring:
         self.one = self.constant(1)
 
     def check_time(self) -> None:
-        if time.monotonic() > self._deadline:
-            raise OutOfTime
+        check_time(self._deadline)
 
     def constant(self, value: Rational) -> Poly:
         return self._context.constant(fmpq(value.numerator, value.denominator))

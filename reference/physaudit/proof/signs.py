@@ -7,15 +7,14 @@ from functools import reduce
 from itertools import product
 
 from physaudit.formula.tree import Formula
+from physaudit.proof.limits import MAX_FACTORED_TERMS, EmptyDomain
 from physaudit.proof.outcomes import Condition, Relation
 from physaudit.proof.ring import (
     ANY,
-    MAX_FACTORED_TERMS,
     NONNEGATIVE,
     NONZERO,
     NULL,
     POSITIVE,
-    EmptyDomain,
     Factors,
     Generator,
     Poly,

@@ -1,6 +1,5 @@
 """The search for a point at which a formula is certainly defined, and certainly not zero."""
 
-import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from decimal import Decimal
@@ -24,7 +23,7 @@ from physaudit.formula.tree import (
 )
 from physaudit.proof.domain import domain, kinks
 from physaudit.proof.enclosure import BITS, Point, enclose, is_allowed, is_nonzero
-from physaudit.proof.ring import OutOfTime
+from physaudit.proof.limits import OutOfTime, check_time
 
 PRECISIONS = (BITS, 1024, 16_384)
 """The last sees a change in the last of the 1,000 digits, after 1,000 zeros, that a number has."""
@@ -53,7 +52,7 @@ class Search:
         if not is_allowed(point, self._positive):
             return None
         for precision in (p for p in PRECISIONS if p <= bits):
-            self._check_time()
+            check_time(self._deadline)
             value = enclose(self._nodes, point, precision)
             self.defined |= bool(value.is_finite())
             if is_nonzero(value):
@@ -61,10 +60,6 @@ class Search:
             if value.is_zero():
                 break
         return None
-
-    def _check_time(self) -> None:
-        if time.monotonic() > self._deadline:
-            raise OutOfTime
 
     def typical_point(self, signed: bool = False, spread: int = 0) -> Point:
         """A point with no special property, of size 10^±spread. Its numbers are short."""
@@ -106,7 +101,7 @@ class Search:
         b = a * 1.01 + 0.01
         fa = float(enclose(ordered, point))
         for _ in range(SECANT_STEPS):
-            self._check_time()
+            check_time(self._deadline)
             if not abs(b) < float("inf"):
                 return []
             fb = float(enclose(ordered, moved(b)))
