@@ -1,0 +1,173 @@
+"""A recorded motion, with the smooth windows in time over which its equations are averaged.
+
+A true equation holds on every average, while most of the noise in a derivative cancels in one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physaudit.checks.spread import Labels, centred, group_means, rms
+from physaudit.mechanics.trajectory import Array, Trajectory
+
+if TYPE_CHECKING:
+    from physaudit.recordings.smoothing import Smoothed
+
+Mask = NDArray[np.bool_]
+
+MOST_DRAWS = 12
+DRAWN_ROWS = 60_000
+"""Of noise, over all draws. A long recording needs fewer, but two show how the noise lingers."""
+
+MEASURABLE = 3.0
+"""A quantity counts as varying if it does so by this many times its noise."""
+WIDTH = 2.5
+"""Of a window, in radians of the fastest oscillation. A wider one would hide its overtones."""
+FEWEST_WINDOWS = 12
+"""A slow or short motion is cut into this many."""
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Hann windows that overlap by half. Each row lies in two, and none spans a break."""
+
+    earlier: Labels
+    """The first of each row's two windows."""
+    weights: tuple[Array, Array]
+    kept: Mask
+
+    @classmethod
+    def over(cls, time: Array, piece: Labels, width: float, wanted: Mask) -> Self:
+        first = np.flatnonzero(np.diff(piece, prepend=-1))
+        last = np.append(first[1:], len(time)) - 1
+        lengths = time[last] - time[first]
+        halves = np.clip(np.round(2 * lengths / width), 2, np.maximum(last - first, 2)).astype(int)
+        place = (time - time[first][piece]) * (halves / np.where(lengths, lengths, 1))[piece]
+        half = np.minimum(place.astype(np.intp), halves[piece] - 1)
+        rising = np.sin(np.pi / 2 * (place - half)) ** 2
+        steps = np.diff(time, append=time[-1])
+        steps[last] = 0
+        steps += np.roll(steps, 1)
+
+        # The windows at the two ends of a piece would be cut in half, and cancel no noise.
+        starts = (halves + 1).cumsum() - halves - 1
+        kept = np.repeat((lengths >= width / 2) & wanted[first], halves + 1)
+        kept[starts] = kept[starts + halves] = False
+        windows = cls(starts[piece] + half, ((1 - rising) * steps, rising * steps), kept)
+        return replace(windows, kept=kept & (windows._sums(np.ones(len(time))) > 0))
+
+    def __len__(self) -> int:
+        return int(self.kept.sum())
+
+    def _sums(self, values: Array) -> Array:
+        sums = (np.bincount(self.earlier, w * values, len(self.kept)) for w in self.weights)
+        return np.asarray(next(sums) + np.roll(next(sums), 1))
+
+    @cached_property
+    def _totals(self) -> Array:
+        return self._sums(np.ones(len(self.earlier)))[self.kept]
+
+    def average(self, values: Array) -> Array:
+        """One value for each window, from one for each row."""
+        return self._sums(values)[self.kept] / self._totals
+
+    @cached_property
+    def rows(self) -> Labels:
+        """A row of each window: the last before its middle, or the first after it."""
+        after = np.searchsorted(self.earlier, np.flatnonzero(self.kept))
+        before = self.earlier[after - 1] == np.flatnonzero(self.kept) - 1
+        return np.asarray(after - before)
+
+
+@dataclass(frozen=True)
+class Motion:
+    """Smoothed rows that can be trusted, and copies of them with their error drawn afresh."""
+
+    rows: Trajectory
+    draws: Sequence[Trajectory]
+    rival: Trajectory
+    """The rows as a stiffer smoothing gives them, which shows what smoothing distorts."""
+    run: Labels
+    judged: Mask
+    """The other rows only link these in time."""
+
+    @classmethod
+    def of(
+        cls, smoothed: "Smoothed", run: Labels, judged: Mask | None, rng: np.random.Generator
+    ) -> Self:
+        count = len(smoothed.raw)
+        draws = [smoothed.replica(rng) for _ in range(np.clip(DRAWN_ROWS // count, 2, MOST_DRAWS))]
+        judged = np.ones(count, dtype=bool) if judged is None else judged
+        return cls(smoothed.trajectory, draws, smoothed.rival(), run, judged).only(smoothed.trusted)
+
+    def __getitem__(self, rows: Mask | slice) -> Self:
+        draws = [draw[rows] for draw in self.draws]
+        return type(self)(
+            self.rows[rows], draws, self.rival[rows], self.run[rows], self.judged[rows]
+        )
+
+    def only(self, kept: Mask) -> Self:
+        """Some rows. No window will span those that are left out."""
+        assert self.rows.segment is not None
+        broken = replace(self.rows, segment=self.rows.segment + np.cumsum(~kept))
+        return self if kept.all() else replace(self, rows=broken)[kept]
+
+    @property
+    def time(self) -> Array:
+        assert self.rows.time is not None
+        return self.rows.time
+
+    @cached_property
+    def time_scales(self) -> dict[str, float]:
+        """1/ω for each variable that measurably moves: its spread over the size of its rate."""
+        scales, run = {}, _numbered(self.run)
+        for z in self.rows.variables:
+            rate, spread = self.rows.rates[z], rms(centred(self.rows.values[z], run))
+            noise = rms(np.array([rms(draw.rates[z] - rate) for draw in self.draws]))
+            if rms(rate) > MEASURABLE * noise and spread > 0:
+                scales[z] = spread / rms(rate)
+        return scales
+
+    @cached_property
+    def quickest(self) -> float:
+        return min(self.time_scales.values(), default=np.inf)
+
+    @cached_property
+    def stretch(self) -> Labels:
+        """Numbers the parts of runs in which no gap is long enough to hide a whole cycle."""
+        pauses = np.diff(self.time, prepend=self.time[0]) > 2 * np.pi * self.quickest
+        return _numbered(self.run, pauses.cumsum())
+
+    @cached_property
+    def durations(self) -> Array:
+        """Of each stretch."""
+        return np.asarray(np.bincount(self.stretch, self.steps))
+
+    @cached_property
+    def steps(self) -> Array:
+        """The time since the row before, in the same stretch."""
+        return np.diff(self.time, prepend=self.time[0]) * (np.diff(self.stretch, prepend=0) == 0)
+
+    def integral(self, rate: Array) -> Array:
+        """By the trapezoid rule, from an arbitrary level in each stretch."""
+        return np.cumsum((rate + np.roll(rate, 1)) / 2 * self.steps)
+
+    @cached_property
+    def windows(self) -> Windows:
+        assert self.rows.segment is not None
+        piece = _numbered(self.stretch, self.rows.segment, self.judged)
+        lengths = np.bincount(piece, self.steps * (np.diff(piece, prepend=0) == 0))
+        lengths = lengths[group_means(self.judged.astype(float), piece) > 0]
+        typical = np.sum(lengths**2) / (lengths.sum() or 1)
+        width = min(WIDTH * self.quickest, 2 * lengths.sum() / FEWEST_WINDOWS, typical)
+        return Windows.over(self.time, piece, width or 1, self.judged)
+
+
+def _numbered(*labels: Labels | Mask) -> Labels:
+    """0, 1, 2, ..., stepping up wherever any of the labels changes."""
+    changes = np.any([label[1:] != label[:-1] for label in labels], axis=0)
+    return np.concatenate([[0], changes.cumsum()])

@@ -1,0 +1,161 @@
+"""Each kind of law of motion, as equations that should balance along a recording."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from physaudit.checks.averaging import MEASURABLE, Motion
+from physaudit.checks.spread import centred, partners, rms, term
+from physaudit.fitness.formal import along, any_motion
+from physaudit.fitness.residuals import euler_lagrange, hamilton_p, hamilton_q
+from physaudit.formula.calculus import derivative
+from physaudit.formula.floats import evaluate_floats
+from physaudit.formula.tree import Formula, Symbol, symbols, total
+from physaudit.mechanics.system import mass_matrix, solve
+from physaudit.mechanics.trajectory import Array, Pairs, Trajectory
+
+RESOLUTION = 1e-11
+"""Of a smoothed float64 value, relative to its size. It is noise even in an exact simulation."""
+MINOR = 0.1
+"""A term that varies less than this share of another is not what balances it."""
+DRAG_POWERS = (0, 1, 2)
+"""Friction may grow as these powers of the speed: dry, viscous, and turbulent."""
+
+
+@dataclass(frozen=True)
+class Drag:
+    """How friction would show in a residual, in each window."""
+
+    shapes: Array
+    """One row for each of DRAG_POWERS. Friction is a sum of them with no negative weight."""
+    rates: Array
+    """For each: the share of the energy that a weight of 1 takes in unit time."""
+
+
+@dataclass(frozen=True)
+class Balance:
+    """One equation, in each window: `measured` should equal `expected`."""
+
+    names: tuple[str, str]
+    measured: Array
+    expected: Array
+    noises: Array
+    """One row for each draw: how much the noise changes the residual."""
+    distortion: Array
+    """How much a stiffer smoothing changes it."""
+    scale: Array
+    """Its RMS over any windows is how much the equation's terms vary there."""
+    drag: Drag | None
+
+    @property
+    def residual(self) -> Array:
+        return self.measured - self.expected
+
+
+@lru_cache(maxsize=4)
+def residuals(
+    law: Formula, kind: str, variables: tuple[str, ...], pairs: Pairs
+) -> dict[str, Formula]:
+    """For each variable z whose rate the law predicts: z' less that prediction.
+
+    The Euler-Lagrange equations are solved for the accelerations. That makes them blind to scale
+    and gauge, and a nearly singular mass matrix cannot pass by obeying one equation twice.
+    """
+    f = along(law, any_motion(*variables))
+    if kind == "lagrangian":
+        solved = solve(mass_matrix(law, pairs), [euler_lagrange(f, q, v) for q, v in pairs])
+        return {v: residual for (_, v), residual in zip(pairs, solved, strict=True)}
+    return {q: -hamilton_q(f, q, p) for q, p in pairs} | {p: hamilton_p(f, q, p) for q, p in pairs}
+
+
+def with_rates(rows: Trajectory, constants: Mapping[str, float]) -> dict[str, Array]:
+    """The values of all symbols in a residual."""
+    rates = {symbols(rate)[0]: rows.rates[z] for z, rate in any_motion(*rows.rates).items()}
+    return {**rows.values, **rates, **{name: np.array(c) for name, c in constants.items()}}
+
+
+def balances(
+    law: Formula, kind: str, motion: Motion, constants: Mapping[str, float]
+) -> list[Balance]:
+    if kind == "conserved":
+        return [_level(law, motion, constants)]
+    equations = residuals(law, kind, tuple(motion.rows.rates), motion.rows.pairs)
+    return [_rate(z, residual, motion, constants) for z, residual in equations.items()]
+
+
+def _with_noise(
+    formula: Formula,
+    motion: Motion,
+    constants: Mapping[str, float],
+    average: Callable[[Array], Array],
+) -> tuple[Array, Array, Array]:
+    """A formula's average in each window, and the changes that the draws and the rival make."""
+    value = evaluate_floats(formula, with_rates(motion.rows, constants))
+    others = (with_rates(rows, constants) for rows in (*motion.draws, motion.rival))
+    changes = [average(np.nan_to_num(evaluate_floats(formula, other) - value)) for other in others]
+    return average(value), np.array(changes[:-1]), changes[-1]
+
+
+def _rate(z: str, residual: Formula, motion: Motion, constants: Mapping[str, float]) -> Balance:
+    """The measured rate of one variable against the predicted one."""
+    average, value = motion.windows.average, motion.rows.values[z]
+    misfit, noises, distortion = _with_noise(residual, motion, constants, average)
+    measured = average(motion.rows.rates[z])
+    scale = max(measured, measured - misfit, key=rms)
+    drag = None
+    if z in dict(motion.rows.pairs).values():
+        # A steady velocity has no rate to compare an error with, but may not be lost on the way.
+        scale = max(scale, average(abs(value)) / motion.durations.max(), key=rms)
+        speed = abs(value) / (rms(value) or 1)
+        forces = [np.sign(value) * speed**n for n in DRAG_POWERS]
+        rates = np.mean(np.array(forces) * value, axis=1) / (rms(value) ** 2 or 1)
+        drag = Drag(-np.array([average(force) for force in forces]), rates)
+    return Balance(
+        (f"d{z}/dt", "predicted"), measured, measured - misfit, noises, distortion, scale, drag
+    )
+
+
+def _level(law: Formula, motion: Motion, constants: Mapping[str, float]) -> Balance:
+    """The formula itself against its mean, so that nothing is differentiated."""
+    windows, values = motion.windows, with_rates(motion.rows, constants)
+
+    def swing(column: Array) -> Array:
+        return centred(windows.average(column), motion.stretch[windows.rows])
+
+    measured, noises, distortion = _with_noise(law, motion, constants, swing)
+    velocities = [v for _, v in motion.rows.pairs if v in symbols(law)]
+    # Σ v ∂f/∂v is twice the kinetic part of an energy, and all of a momentum.
+    kinetic = evaluate_floats(total(Symbol(v) * derivative(law, v) for v in velocities), values)
+    kinetic = np.nan_to_num(kinetic)
+    floor = MEASURABLE * (rms(noises) + RESOLUTION * rms(kinetic))
+    scale = _largest_term(law, motion, values, velocities, floor)
+    if velocities and rms(scale) <= floor:
+        scale = kinetic  # a steady momentum is measured against its own size
+
+    drag = None
+    if size := np.mean(abs(kinetic)):
+        powers = [np.sign(kinetic) * abs(kinetic / size) ** ((n + 1) / 2) for n in DRAG_POWERS]
+        shapes = -np.array([swing(motion.integral(power)) for power in powers])
+        drag = Drag(shapes, np.mean(np.abs(powers), axis=1) / size)
+    scale = np.sqrt(windows.average(scale**2))
+    names = "formula less its mean", "zero"
+    return Balance(names, measured, np.zeros_like(measured), noises, distortion, scale, drag)
+
+
+def _largest_term(
+    law: Formula, motion: Motion, values: Mapping[str, Array], velocities: list[str], floor: float
+) -> Array:
+    """The term in all the velocities, if one in the positions balances it; else in one variable.
+
+    On a nearly round orbit, vx² and vy² vary a lot, but a wrong potential shows only against
+    the small variation of their sum.
+    """
+    others = partners(motion.stretch)
+    rest = [z for z in symbols(law) if z in motion.rows.values and z not in velocities]
+    if velocities and rest:
+        kinetic, potential = (term(law, values, names, others) for names in (velocities, rest))
+        if rms(kinetic) > floor and rms(potential) > MINOR * rms(kinetic):
+            return kinetic
+    return max((term(law, values, [z], others) for z in velocities or rest), key=rms)

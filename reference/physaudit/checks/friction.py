@@ -1,0 +1,61 @@
+"""Whether friction explains what a conservative law misses, and is slow enough to excuse it."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from physaudit.checks.averaging import Motion
+from physaudit.checks.balances import Balance
+from physaudit.checks.spread import rms
+from physaudit.checks.verdict import SIGMAS
+from physaudit.mechanics.trajectory import Array
+
+SLOWEST_LOSS = np.log(2)
+"""Decay is slow if a cycle loses at most half of the energy, which is a quality factor of 9."""
+
+
+def cycle(motion: Motion) -> float | None:
+    """The period of the slowest velocity, if the motion lasts that long.
+
+    In less than a cycle, friction cannot be told from a wrong force.
+    """
+    scales = [motion.time_scales[v] for _, v in motion.rows.pairs if v in motion.time_scales]
+    period = 2 * np.pi * max(scales, default=np.inf)
+    return period if period <= motion.durations.max() else None
+
+
+def with_friction(balance: Balance) -> tuple[Balance, float]:
+    """The balance with the friction that fits it best, and the rate of decay from that friction."""
+    if balance.drag is None or not np.isfinite(balance.residual).all():
+        return balance, 0.0
+    weights = _non_negative_fit(balance.drag.shapes, balance.residual)
+    expected = balance.expected + weights @ balance.drag.shapes
+    names = balance.names[0], "expected with friction"
+    return replace(balance, expected=expected, names=names), float(weights @ balance.drag.rates)
+
+
+def with_slow_friction(balance: Balance, period: float) -> tuple[Balance, float]:
+    """The same if the friction is slow, and fits better than chance would; else no change."""
+    damped, rate = with_friction(balance)
+    before, after = rms(balance.residual) ** 2, rms(damped.residual) ** 2
+    independent = len(balance.residual) / 2  # windows overlap by half
+    if 0 < rate * period <= SLOWEST_LOSS and (before - after) * independent > SIGMAS**2 * after:
+        return damped, rate
+    return balance, 0.0
+
+
+def _non_negative_fit(shapes: Array, target: Array) -> Array:
+    """Least squares with no negative weight. With so few shapes, every subset can be tried."""
+    sizes = np.linalg.norm(shapes, axis=1)
+    sizes[sizes == 0] = np.inf
+    shapes = shapes / sizes[:, None]
+    gram, overlap = shapes @ shapes.T, shapes @ target
+    best = np.zeros(len(shapes))
+    for count in range(1, len(shapes) + 1):
+        for subset in map(list, combinations(range(len(shapes)), count)):
+            weights = np.zeros(len(shapes))
+            weights[subset] = np.linalg.lstsq(gram[subset][:, subset], overlap[subset])[0]
+            if weights.min() >= 0 and weights @ overlap > best @ overlap:
+                best = weights
+    return np.asarray(best / sizes)

@@ -1,0 +1,139 @@
+"""Is a formula a conserved quantity, a Hamiltonian or a Lagrangian of a recorded motion?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from physaudit.checks.averaging import Motion
+from physaudit.checks.balances import Balance, balances, residuals, with_rates
+from physaudit.checks.friction import cycle, with_slow_friction
+from physaudit.checks.spread import Labels, cells, centred, group_means, rms
+from physaudit.checks.verdict import MARGIN, TOLERANCE, Interval, Trace, Verdict, judged, percent
+from physaudit.formula.floats import evaluate_floats
+from physaudit.formula.tree import Formula, symbols
+from physaudit.mechanics.trajectory import Array
+
+FEWEST_WINDOWS = 4
+
+CLAIMS = {
+    "conserved": "it is conserved",
+    "hamiltonian": "Hamilton's equations hold",
+    "lagrangian": "its Euler-Lagrange equations hold",
+}
+
+
+def check_motion(
+    law: Formula, kind: str, motion: Motion, tolerance: float = TOLERANCE, whole_state: bool = False
+) -> Verdict:
+    """The verdict on a formula that is not trivial in itself.
+
+    `whole_state` vouches that variables without pairs are a state, and not mere positions.
+    """
+    rows, claim = motion.rows, CLAIMS[kind]
+    parts = (
+        [] if kind == "conserved" else residuals(law, kind, tuple(rows.rates), rows.pairs).values()
+    )
+    values = with_rates(rows, {})
+    defined = np.all([np.isfinite(evaluate_floats(f, values)) for f in (law, *parts)], axis=0)
+    count, undefined = (int(np.sum(motion.judged & mask)) for mask in (defined, ~defined))
+    if not count or len((motion := motion.only(defined)).windows) < FEWEST_WINDOWS:
+        unknown = Interval(0, np.inf, np.inf)
+        result = judged(law, claim, unknown, tolerance, count, undefined)
+        few = f"too few rows in a row have trustworthy derivatives to tell whether {claim}"
+        return result if undefined else replace(result, reason=few)
+
+    plain, period = balances(law, kind, motion, {}), cycle(motion)
+    damped = [with_slow_friction(b, period) if period else (b, 0.0) for b in plain]
+    decay = max(rate for _, rate in damped)
+    if decay * motion.durations.max() < tolerance / MARGIN:
+        damped, decay = [(balance, 0.0) for balance in plain], 0.0
+    equations = [balance for balance, _ in damped]
+    result = judged(law, claim, _error(equations), tolerance, count, undefined)
+    result = replace(result, traces=tuple(_trace(balance, motion) for balance in equations))
+
+    for run, error in _errors_of_runs(equations, motion) if result.verdict != "fails" else ():
+        if error.low > MARGIN * tolerance:
+            alone = judged(law, claim, error, tolerance, count, 0)
+            return replace(
+                result, verdict="fails", reason=f"in run {run + 1}, {alone.reason}", error=error
+            )
+    if (
+        result.verdict == "holds"
+        and kind == "conserved"
+        and _is_geometric(law, motion, whole_state)
+    ):
+        why = "it is steady, but has no velocity in it: a geometric constraint, not an energy"
+        return replace(result, verdict="trivial", reason=why)
+    if result.verdict == "holds" and period and decay:
+        loss = f"{decay:.3g} per unit of time, or {percent(-np.expm1(-decay * period))} a cycle"
+        result = replace(result, reason=f"{result.reason}, with slow decay at {loss}", decay=decay)
+    return replace(result, notes=(*result.notes, *_notes(result, kind, motion)))
+
+
+def _error(equations: list[Balance]) -> Interval:
+    """That of the worst equation."""
+    errors = [
+        Interval.of(
+            rms(b.residual), rms(b.noises), _freedom(b.noises), rms(b.scale), rms(b.distortion)
+        )
+        for b in equations
+    ]
+    return reduce(Interval.worst, errors)
+
+
+def _freedom(noises: Array) -> float:
+    """How many independent parts the noise has: tr(C)²/tr(C²), for its covariance C.
+
+    The product of two different draws has the mean square tr(C²).
+    """
+    unit = noises / (rms(noises) or 1)
+    products = (unit @ unit.T)[np.triu_indices(len(unit), 1)]
+    windows = noises.shape[1]
+    return max(1.0, windows**2 / max(rms(products) ** 2, 2 * windows))
+
+
+def _errors_of_runs(equations: list[Balance], motion: Motion) -> Iterator[tuple[int, Interval]]:
+    """A large motion would otherwise hide a failure on a small one."""
+    run: Labels = motion.run[motion.windows.rows]
+    sizes = np.bincount(run)
+    for b in equations if len(sizes) > 1 else ():
+        squares = b.residual**2, np.mean(b.noises**2, axis=0), b.scale**2, b.distortion**2
+        misfit, noise, scale, bias = (np.sqrt(group_means(square, run)) for square in squares)
+        freedom = np.maximum(_freedom(b.noises) * sizes / len(run), 1)
+        for i in np.flatnonzero(sizes >= FEWEST_WINDOWS):
+            yield int(i), Interval.of(misfit[i], noise[i], freedom[i], scale[i], bias[i])
+
+
+def _is_geometric(law: Formula, motion: Motion, whole_state: bool) -> bool:
+    """Whether it has only positions in it. Unlike a state, those are passed in both directions."""
+    rows = motion.rows
+    if rows.pairs or whole_state:
+        return set(symbols(law)) <= set(dict(rows.pairs))
+    places = cells([rows.values[z] for z in rows.variables])
+    rates = (rows.rates[z] for z in symbols(law))
+    return all(rms(centred(rate, places)) > rms(group_means(rate, places)) for rate in rates)
+
+
+def _notes(result: Verdict, kind: str, motion: Motion) -> Iterator[str]:
+    if kind == "hamiltonian" and not motion.rows.canonical:
+        yield f"the momentum is taken to be {', '.join(v for _, v in motion.rows.pairs)}"
+        if result.verdict == "fails":
+            energy = check_motion(result.formula, "conserved", motion, result.tolerance)
+            if energy.verdict == "holds":
+                yield "it is conserved, but a Hamiltonian must also have the scale that the momenta set"
+    if result.verdict == "holds" and not result.decay and np.ptp(motion.run) == 0:
+        yield (
+            "one orbit cannot tell this law from others that agree with it there;"
+            " runs with other starting points can"
+        )
+
+
+def _trace(balance: Balance, motion: Motion) -> Trace:
+    """Runs are laid end to end."""
+    elapsed = motion.time[0] + motion.steps.cumsum()
+    time = motion.time if np.ptp(motion.run) == 0 else elapsed
+    (measured, expected), noise = balance.names, rms(balance.noises)
+    time = time[motion.windows.rows]
+    return Trace("time", time, measured, balance.measured, expected, balance.expected, noise)

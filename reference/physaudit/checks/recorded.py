@@ -1,0 +1,155 @@
+"""A law against a recording: fit its parameters on some rows, and judge it on the others."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from physaudit.checks.averaging import Motion
+from physaudit.checks.motion import check_motion
+from physaudit.checks.scatter import check_constraint, check_target
+from physaudit.checks.triviality import triviality
+from physaudit.checks.verdict import Verdict
+from physaudit.errors import InputError
+from physaudit.formula.arithmetic import substitute
+from physaudit.formula.tree import Formula, Symbol, symbols
+from physaudit.mechanics.trajectory import Array, Pairs
+from physaudit.recordings.names import VELOCITY_SUFFIX, matches, short
+from physaudit.recordings.recording import Recording
+
+if TYPE_CHECKING:
+    from physaudit.checks.estimation import Objective
+
+BLOCKS = 6
+"""A motion is cut into this many blocks of rows, which are fitted and judged by turns."""
+
+
+@dataclass(frozen=True)
+class Inquest:
+    law: Formula
+    parameters: tuple[str, ...]
+    recording: Recording
+    tolerance: float
+    time_limit: float
+    seed: int
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    @property
+    def names(self) -> list[str]:
+        """Those that must be columns."""
+        return [name for name in symbols(self.law) if name not in self.parameters]
+
+    def verdict(self, kind: str | None, target: str | None) -> Verdict:
+        """On the law as one of this kind or, with no kind, as a prediction of the target."""
+        for name in self.parameters:
+            if name not in symbols(self.law):
+                raise InputError(f"--fit names {name!r}, which is not in the formula")
+            if name in map(short, self.recording.data):
+                raise InputError(f"--fit names {name!r}, which is a column; rename the parameter")
+        if kind in (None, "constraint"):
+            return self._of_scatter(target)
+        return self._of_motion(str(kind))
+
+    def _of_scatter(self, target: str | None) -> Verdict:
+        needed = [*self.names, *filter(None, [target])]
+        columns = self.recording.columns(needed) if needed else {}
+        if target and self._same_column(target) & set(self.names):
+            why = f"it uses {target} itself; to test an equation, check it --as constraint"
+            return Verdict("trivial", why, self.law)
+        if not target and (trivial := self._trivial(self.law, "constraint")):
+            return trivial
+        count = len(columns[needed[0]])
+        if target and count == len(self.recording):
+            columns = {**self._other_inputs(target, needed), **columns}
+
+        def judge(law: Formula, rows: Mapping[str, Array]) -> Verdict:
+            if target:
+                return check_target(law, rows, target, self.tolerance)
+            return check_constraint(law, rows, self.tolerance)
+
+        if not self.parameters:
+            return judge(self.law, columns)
+
+        from physaudit.checks.objectives import of_scatter
+
+        training, held_out = np.array_split(self.rng.permutation(count), 2)
+        objective = of_scatter(self.law, {name: columns[name][training] for name in needed}, target)
+        rest = {name: column[np.sort(held_out)] for name, column in columns.items()}
+        return self._fitted(objective, not target, lambda law: judge(law, rest))
+
+    def _same_column(self, target: str) -> set[str]:
+        every = list(self.recording.data)
+        column = matches(target, every)
+        return {target, *(name for name in self.names if column and matches(name, every) == column)}
+
+    def _other_inputs(self, target: str, needed: list[str]) -> dict[str, Array]:
+        """The columns that the formula leaves out, if they have a value on every row."""
+        data, every = self.recording.data, list(self.recording.data)
+        used = {full for name in needed for full in matches(name, every)}
+        unused = {full for name in self.recording.inputs(target) for full in matches(name, every)}
+        return {z: data[z] for z in every if z in unused - used and np.isfinite(data[z]).all()}
+
+    def _of_motion(self, kind: str) -> Verdict:
+        smoothed = self.recording.smoothed(self.names, paired=kind != "conserved")
+        pairs = smoothed.raw.pairs
+        for q, p in pairs if kind == "lagrangian" and smoothed.raw.canonical else ():
+            if p in self.names and p in smoothed.recorded:
+                raise InputError(f"{p} is a momentum; a Lagrangian needs {q}{VELOCITY_SUFFIX}")
+        if trivial := self._trivial(self.law, kind, pairs):
+            return trivial
+        count = len(smoothed.raw)
+        held_out = np.arange(count) * BLOCKS // count % 2 == 1
+        run = self.recording.run[
+            self.recording._complete(map(self.recording._find, smoothed.recorded))
+        ]
+        motion = Motion.of(smoothed, run, held_out if self.parameters else None, self.rng)
+        declared = bool(self.recording.given_variables)
+
+        def judge(law: Formula) -> Verdict:
+            return check_motion(law, kind, motion, self.tolerance, whole_state=declared)
+
+        training = replace(motion, judged=~motion.judged)
+        if not self.parameters:
+            return judge(self.law)
+        if not (len(motion.run) and len(training.windows) > len(self.parameters)):
+            return Verdict("undecided", "there are too few rows to fit its parameters", self.law)
+
+        from physaudit.checks.objectives import of_motion
+
+        objective = of_motion(self.law, kind, training)
+        return self._fitted(objective, kind != "hamiltonian", judge)
+
+    def _trivial(self, law: Formula, kind: str, pairs: Pairs = ()) -> Verdict | None:
+        # The prover knows one time only, and by one name.
+        times = [
+            z
+            for z in self.names
+            if matches(z, [*self.recording.data]) == [self.recording.time_name]
+        ]
+        renamed = {} if "t" in symbols(law) else dict.fromkeys(times, Symbol("t"))
+        variables = [*self.names, *(["t"] if renamed else [])]
+        reason = triviality(substitute(law, renamed), kind, variables, pairs)
+        return Verdict("trivial", reason, law) if reason else None
+
+    def _fitted(
+        self, objective: "Objective", any_scale: bool, judge: Callable[[Formula], Verdict]
+    ) -> Verdict:
+        from physaudit.checks.estimation import fit_parameters, scaling_parameters
+
+        law, names = self.law, self.parameters
+        scaling = scaling_parameters(law, names, objective.values, self.rng) if any_scale else []
+        with np.errstate(all="ignore"):
+            fit = fit_parameters(objective, names, scaling, self.time_limit, self.rng)
+        if fit is None:
+            why = "no values were found for which the formula is defined, and varies, on the rows"
+            return Verdict("undecided", why, law)
+        result = judge(substitute(law, {name: c.value for name, c in fit.fitted.items()}))
+        if result.verdict == "fails" and not fit.settled:
+            why = "the best fit that was found fails, but the search may have missed a better one"
+            result = replace(result, verdict="undecided", reason=why)
+        return replace(result, fitted=fit.fitted)
