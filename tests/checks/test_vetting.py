@@ -64,6 +64,11 @@ def guarded(formula, values, rates, pairs):
     return -np.sum(u.sum(axis=0) ** 2) / (np.sum(u**2) + 1e-9)
 
 
+def errors_cancel(formula, values, rates, pairs):
+    u = terms(formula, values, rates)
+    return -abs(u.sum()) / abs(u).sum()
+
+
 def variance_within_an_orbit(formula, values, rates, pairs):
     steepness = np.mean(gradient(formula, values, rates) ** 2)
     return -np.var(value(formula, values)) / steepness if steepness else -math.inf
@@ -158,6 +163,11 @@ UNSOUND = {
     "rewards size": (lambda f, *a: normalised(f, *a) + sympy.count_ops(f), "impostor-wins"),
     "rewards magnitude": (lambda f, values, *_: np.std(value(f, values)), "impostor-wins"),
     "first pair only": (lambda *a: normalised(*a, kept=[0, len(a[3])]), "impostor-wins"),
+    "errors cancel": (errors_cancel, "flat impostor-wins"),
+    "biased": (
+        lambda f, z, r, p: normalised(f, z, r | {p[0][0]: 1.3 * r[p[0][0]]}, p),
+        "impostor-wins",
+    ),
     "never defined": (lambda *_: math.nan, "truth-undefined"),
     "infinitely bad": (lambda *_: -math.inf, "truth-undefined"),
 }
@@ -264,7 +274,7 @@ def test_the_committed_comparison_is_not_stale(built_in):
     }, "run: physaudit vet --all --out reports/vetting"
 
 
-def test_a_fitness_is_called_at_most_500_times():
+def test_a_fitness_is_called_at_most_600_times():
     calls = []
 
     def counted(*arguments):
@@ -272,7 +282,7 @@ def test_a_fitness_is_called_at_most_500_times():
         return plain(*arguments)
 
     vet(counted, "conserved")
-    assert 100 < len(calls) <= 500
+    assert 100 < len(calls) <= 600
 
 
 def test_the_command_on_the_examples(cli):

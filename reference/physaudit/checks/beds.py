@@ -1,5 +1,6 @@
 """Test beds for a fitness: a system whose law is known, and independent orbits of it."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,7 +18,7 @@ from physaudit.formula.tree import Formula
 from physaudit.mechanics import catalogue
 from physaudit.mechanics.simulation import simulate
 from physaudit.mechanics.system import System
-from physaudit.mechanics.trajectory import Trajectory
+from physaudit.mechanics.trajectory import Array, Trajectory
 from physaudit.proof.outcomes import Refuted
 from physaudit.proof.prover import decide
 
@@ -75,55 +76,73 @@ class Bed:
 def bed(kind: str, name: str, seed: int) -> Bed:
     """The bed for one of the `SYSTEMS` of a kind."""
     system = catalogue.system(name).with_values()
-    assert system.lagrangian is not None
-    law, variables = system.invariants["energy"], system.variables
-    last_velocity = variables[-1]
+    # A function of H is no impostor, so a Hamiltonian too is refuted only by not being conserved.
+    conserved = Bed(
+        kind,
+        system,
+        simplified(system.invariants["energy"]),
+        system.variables,
+        lambda f: {"df/dt": system.rate_of(f)},
+        _orbits(name, seed),
+    )
+    adapt = {"lagrangian": _lagrangian, "constraint": _constraint, "explicit": _explicit}
+    return adapt[kind](conserved) if kind in adapt else conserved
 
-    def defects(f: Formula) -> Mapping[str, Formula]:
-        if kind == "lagrangian":
-            jet = along(f, system.rates)
-            return {
-                f"its Euler-Lagrange residual for {q}": residuals.euler_lagrange(jet, q, v)
-                for q, v in system.pairs
-            }
-        if kind == "constraint":
-            return {"its value": substitute(f, bob)}
-        if kind == "explicit":
-            return {"its error": f - law}
-        # A function of H is no impostor, so a Hamiltonian is refuted only by not being conserved.
-        return {"df/dt": system.rate_of(f)}
 
-    def shown(states: Trajectory) -> Trajectory:
-        if kind == "constraint":
-            return replace(mapped(states, bob), pairs=(("x", "vx"), ("y", "vy")))
-        if kind == "explicit":
-            return Trajectory({**states.values, TARGET: states.rates[last_velocity]})
-        return states
+def _lagrangian(bed: Bed) -> Bed:
+    def defects(formula: Formula) -> Mapping[str, Formula]:
+        f = along(formula, bed.system.rates)
+        return {
+            f"its Euler-Lagrange residual for {q}": residuals.euler_lagrange(f, q, v)
+            for q, v in bed.system.pairs
+        }
 
+    assert bed.system.lagrangian is not None
+    return replace(bed, law=simplified(bed.system.lagrangian), defects=defects)
+
+
+def _constraint(bed: Bed) -> Bed:
+    """The pendulum's bob stays on its circle."""
     bob = {z: parse(formula) for z, formula in _BOB.items()}
-    if kind == "lagrangian":
-        law = system.lagrangian
-    elif kind == "constraint":
-        law, variables = parse("x^2 + y^2 - 1"), tuple(bob)
-    elif kind == "explicit":
-        law = system.rates[last_velocity]
-    orbits = tuple(map(shown, _orbits(name, seed)))
-    return Bed(kind, system, simplified(law), variables, defects, orbits)
+    pairs = (("x", "vx"), ("y", "vy"))
+    return replace(
+        bed,
+        law=parse("x^2 + y^2 - 1"),
+        variables=tuple(bob),
+        defects=lambda f: {"its value": substitute(f, bob)},
+        orbits=tuple(replace(mapped(orbit, bob), pairs=pairs) for orbit in bed.orbits),
+    )
+
+
+def _explicit(bed: Bed) -> Bed:
+    """The last acceleration is to be predicted from the state."""
+    velocity = bed.variables[-1]
+    law = simplified(bed.system.rates[velocity])
+    tables = tuple(Trajectory({**o.values, TARGET: o.rates[velocity]}) for o in bed.orbits)
+    return replace(bed, law=law, defects=lambda f: {"its error": f - law}, orbits=tables)
 
 
 @cache
-def _orbits(name: str, seed: int) -> list[Trajectory]:
+def _orbits(name: str, seed: int) -> tuple[Trajectory, ...]:
     system, rng = catalogue.system(name), np.random.default_rng(seed)
     starts = [
         {z: v * size * (1 + rng.uniform(-SCATTER, SCATTER)) for z, v in system.start.items()}
         for size in AMPLITUDES
     ]
-    return [simulate(system, ROWS, system.duration / 2, start) for start in starts]
+    return tuple(simulate(system, ROWS, _duration(system), start) for start in starts)
+
+
+def _duration(system: System) -> float:
+    """Over a whole period any df/dt averages to zero, which exposes errors that may cancel."""
+    if system.name != "harmonic-oscillator":
+        return system.duration / 2
+    period = math.tau * math.sqrt(system.defaults["m"] / system.defaults["k"])
+    return period * (ROWS - 1) / ROWS
 
 
 def mapped(rows: Trajectory, new: Mapping[str, Formula]) -> Trajectory:
     """The same motion in new variables, which are given as formulas in the old ones."""
-    state = {z: Moving(rows.values[z], rate) for z, rate in rows.rates.items()}
+    state: dict[str, Moving[Array]] = {z: Moving(rows.values[z], r) for z, r in rows.rates.items()}
     columns = {z: evaluate(formula, state, moving(FLOATS)) for z, formula in new.items()}
     values = {z: column.value for z, column in columns.items()}
     return replace(rows, values=values, rates={z: column.rate for z, column in columns.items()})

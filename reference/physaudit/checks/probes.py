@@ -23,8 +23,6 @@ from physaudit.genetic.tasks import run
 SHRINKINGS = (0.1, 0.01, 0.001, 0.0001)
 """They stop well above the 1e-12 or so with which a fitness may guard its denominator."""
 SHRUNK_FORMULAS = 3
-NEAR_MISS = 0.1
-"""The share of a wrong formula that is added to the law to make one that is nearly right."""
 SEARCH = Settings(population=24, generations=6, elites=2, operator_probability=0.9)
 """About 60 different formulas, and on every other bed only: a user's fitness may be slow."""
 
@@ -93,34 +91,31 @@ def scale_collapse(contests: Sequence[Contest]) -> Witness | None:
     shrunk = _collapsed(pooled, wrong)
     if not (shrunk and all(_collapsed(*case) for case in cases)):
         return None
+    near_miss, _ = rivals.near_misses(pooled.bed, wrong)
     reason = (
-        f"unshrunk it scores {shown(pooled.score(wrong))}, and the law plus {NEAR_MISS} of it"
-        f" scores {shown(pooled.score(_near_miss(pooled, wrong)))}"
+        f"unshrunk it scores {shown(pooled.score(wrong))}, and the law plus"
+        f" {rivals.NEAR_MISS} of it scores {shown(pooled.score(near_miss))}"
     )
     return _witness(pooled, shrunk, reason)
 
 
 def _collapsed(contest: Contest, wrong: Formula) -> Formula | None:
     """A multiple that beats a near miss, after two or more shrinkings that were all gains."""
-    previous = wrong
+    previous, (near_miss, _) = wrong, rivals.near_misses(contest.bed, wrong)
     for steps, factor in enumerate(SHRINKINGS, 1):
         shrunk = number(factor) * wrong
         if not contest.merit(shrunk) - contest.merit(previous) > contest.noise(previous):
             return None
-        if steps > 1 and contest.merit(shrunk) > contest.merit(_near_miss(contest, wrong)):
+        if steps > 1 and contest.merit(shrunk) > contest.merit(near_miss):
             return shrunk
         previous = shrunk
     return None
 
 
-def _near_miss(contest: Contest, wrong: Formula) -> Formula:
-    return contest.bed.law + NEAR_MISS * wrong
-
-
 def impostor_wins(contests: Sequence[Contest]) -> Witness | None:
     bed, seed = contests[0].bed, contests[0].seed
     sources = {
-        "a perturbed law": rivals.perturbations(bed),
+        "a perturbed law": rivals.perturbations(bed, seed),
         "unrelated to the law": rivals.strangers(bed, seed),
         "bred by the GA": _bred(contests[0]) if bed.system.name in SYSTEMS[bed.kind][::2] else (),
     }

@@ -15,6 +15,8 @@ from physaudit.formula.symbolic import from_sympy, simplified, to_sympy
 from physaudit.formula.tree import ONE, ZERO, Formula, Symbol, call, number, total
 
 WRONG_FORMULAS = 6
+NEAR_MISS = 0.1
+"""The share of a wrong formula that turns the law into one that is nearly right."""
 HUGE = 10**12
 """A factor or offset that swamps what is beside it by more than a tie can resolve."""
 
@@ -50,8 +52,13 @@ def trivial_formulas(bed: Bed) -> Iterator[Formula]:
     yield (first + last) ** 2 - first**2 - 2 * first * last - last**2
 
 
-def perturbations(bed: Bed) -> Iterator[Formula]:
-    """The law, changed by about as much as one of its own terms: never too little to resolve."""
+def near_misses(bed: Bed, wrong: Formula) -> tuple[Formula, Formula]:
+    """One on either side of the law, so that one of them gains if the optimum is elsewhere."""
+    return bed.law + NEAR_MISS * wrong, bed.law - NEAR_MISS * wrong
+
+
+def perturbations(bed: Bed, seed: int) -> Iterator[Formula]:
+    """The law, changed by a whole term or by a tenth: never too little to resolve."""
     law = to_sympy(bed.law)
     for term in law.as_ordered_terms():
         yield from (from_sympy(law - term), from_sympy(law + term))
@@ -60,6 +67,7 @@ def perturbations(bed: Bed) -> Iterator[Formula]:
     at_rest = substitute(bed.law, {v: 0 for _, v in bed.orbits[0].pairs})
     yield simplified(bed.law - 2 * at_rest)  # T + V for T - V, and the reverse
     yield bed.law**2
+    yield from near_misses(bed, wrong_formulas(bed, seed)[0])
 
 
 def strangers(bed: Bed, seed: int) -> Iterator[Formula]:

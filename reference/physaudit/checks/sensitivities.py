@@ -10,13 +10,15 @@ import numpy as np
 
 from physaudit.checks.beds import blurred, mapped
 from physaudit.checks.contest import Contest
-from physaudit.checks.probes import NEAR_MISS, shown
+from physaudit.checks.probes import SHRINKINGS, shown
+from physaudit.checks.rivals import near_misses, wrong_formulas
 from physaudit.formula.arithmetic import substitute
 from physaudit.formula.tree import Formula, Symbol, call
 from physaudit.mechanics.simulation import at_states
 
 CENTIMETRES, MINUTE = 100, 60
-NOISE_LEVELS = (0.01, 0.1)
+NOISE = 0.01
+"""Well below the error of a near miss, so that the law does not lose by chance."""
 RESCORED = 2
 """How many of the wrong formulas are scored again in other units."""
 
@@ -72,23 +74,20 @@ def _law_suffers(
 
 def noise(contest: Contest) -> str | None:
     """Whether the law still beats near misses, and a shrunk wrong formula, on noisy data."""
-    law = contest.bed.law
-    errors = [NEAR_MISS * wrong for wrong in contest.wrong[:1]]
-    rivals = [rival for error in errors for rival in (law + error, law - error, error)]
-    for level in NOISE_LEVELS:
-        after = contest.on(blurred(contest.rows, level, contest.seed))
-        for rival in rivals:
-            beaten = not after.merit(law) > after.merit(rival) and after.defines(rival)
-            if beaten and contest.merit(law) > contest.merit(rival):
-                return (
-                    f"with {level:.0%} noise the law scores {shown(after.score(law))},"
-                    f" and {rival} scores {shown(after.score(rival))}"
-                )
+    law, wrong = contest.bed.law, wrong_formulas(contest.bed, contest.seed)[0]
+    after = contest.on(blurred(contest.rows, NOISE, contest.seed))
+    for rival in (*near_misses(contest.bed, wrong), SHRINKINGS[-1] * wrong):
+        beaten = after.defines(rival) and not after.merit(law) > after.merit(rival)
+        if beaten and contest.merit(law) > contest.merit(rival):
+            return (
+                f"with {NOISE:.0%} noise the law scores {shown(after.score(law))},"
+                f" and {rival} scores {shown(after.score(rival))}"
+            )
     return None
 
 
 SENSITIVITIES = {
-    "noise": (noise, f"the law beats its near misses under {NOISE_LEVELS[-1]:.0%} noise"),
+    "noise": (noise, f"the law still wins under {NOISE:.0%} noise"),
     "units": (units, "wrong formulas keep their scores in other units"),
     "coordinates": (coordinates, "the law keeps its score in curved coordinates"),
     "turning-point": (turning_point, "the law keeps its score when one row is exactly at rest"),

@@ -41,7 +41,7 @@ def command(
     with progress() as report:
         result = vet(fitness, seed=seed, progress=report, **options) if fitness else None
         comparison = Comparison((result,)) if result else compare_built_in(seed, report)
-    show(result or comparison, as_json)
     if out:
         click.echo(f"wrote {comparison.write(out)}", err=True)
+    show(result or comparison, as_json)
     return NEGATIVE if result and not result.sound else POSITIVE
