@@ -193,7 +193,12 @@ class _Trial:
         self.knee = float(rows.knees[choice])
         self.rows = Rows(rows.inputs, rows.target, noises[choice])
 
-        digits = np.log1p(abs(self.constants) / np.sqrt(self.covariance.diagonal()))
+        # Significant digits are counted along the principal axes of the relative covariance.
+        relative = self.covariance / np.outer(self.constants, self.constants)
+        if not np.isfinite(relative).all():
+            raise ArithmeticError
+        variances = np.maximum(abs(np.linalg.eigvalsh(relative)), EXACT**2 / len(rows))
+        digits = np.log1p(1 / variances) / 2
         self.length = float(surprises[choice] + digits.sum()) + self.price
         if not math.isfinite(self.length):
             raise ArithmeticError
@@ -283,7 +288,7 @@ def constants_of(fit: Fit, rows: Rows) -> tuple[Constant, ...]:
     return tuple(
         Constant(
             _role(formula_of(normal_form(role, used)), is_exponent),
-            float(value),
+            float(value if _round(start, is_exponent) else start),
             math.sqrt(variance),
             _round(start, is_exponent),
         )

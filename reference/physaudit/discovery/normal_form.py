@@ -21,6 +21,8 @@ Sum = tuple[tuple[Product, float], ...]
 """Products with their coefficients, simplest first."""
 
 BRACKET = ""
+DOMINANT = 10
+"""A coefficient this much larger than a bracket's 1 takes its place: x - 0.01, not 100*x - 1."""
 ODD, EVEN = ("sin", "tan", "tanh", "sinh", "asin", "atan"), ("cos", "cosh", "abs")
 
 Writer = Callable[[float, Formula, bool], Formula]
@@ -68,7 +70,10 @@ def _factored(terms: Sum) -> tuple[Product, float]:
     """A sum as one product. In a bracket, some coefficient is ±1, so that the outer one counts."""
     if len(terms) == 1:
         return terms[0]
-    pivot = 1.0 if any(abs(value) == 1 for _, value in terms) else abs(terms[0][1])
+    sizes = [abs(value) for _, value in terms]
+    pivot = 1.0 if 1 in sizes else sizes[0]
+    if max(sizes) > DOMINANT * pivot:
+        pivot = max(sizes)
     if all(value < 0 for _, value in terms):
         pivot = -pivot
     return (((BRACKET, tuple((product, value / pivot) for product, value in terms)), 1.0),), pivot

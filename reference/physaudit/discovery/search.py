@@ -9,13 +9,15 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import count, islice
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.random import Generator
+from threadpoolctl import ThreadpoolController
 
+from physaudit.errors import InputError
 from physaudit.formula.printer import text
 from physaudit.formula.tree import Formula
 
@@ -25,6 +27,10 @@ PATIENCE = 4
 """After this many generations without progress, a fresh start is the better bet."""
 PROGRESS = 1.0
 """The nats by which a description must shrink to count as progress."""
+HEAD_START = 1.0
+"""The seconds of searching before any worker is started."""
+
+_thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,12 @@ class Effort:
     executor: Executor | None = None
     progress: Callable[[str], None] | None = None
 
+    def __post_init__(self) -> None:
+        if math.isnan(self.time_limit) or self.time_limit < 0:
+            raise InputError(f"the time limit must be a number of seconds, not {self.time_limit}")
+        if self.jobs < 1 or self.seed < 0 or (self.restarts is not None and self.restarts < 1):
+            raise InputError("jobs and restarts must be at least 1, and the seed at least 0")
+
 
 @dataclass
 class Outcome(Generic[C]):
@@ -83,6 +95,7 @@ class Outcome(Generic[C]):
     best: C | None = None
     ending: str = "budget"
     """`noise floor`, `budget`, `time limit` or `interrupted`."""
+    generations: int = 0
 
     def add(self, candidate: C) -> bool:
         """Remember a candidate, and say whether it is the best so far."""
@@ -114,6 +127,7 @@ def search(criterion: Criterion[C], effort: Effort) -> Outcome[C]:
         for restart in _restarts(criterion, effort):
             for candidate in restart.front:
                 outcome.add(candidate)
+            outcome.generations += restart.generations
             if restart.ending == "noise floor" and outcome.best is not restart.best:
                 continue  # an earlier candidate is better, so this was no floor
             if restart.ending != "budget":
@@ -125,17 +139,29 @@ def search(criterion: Criterion[C], effort: Effort) -> Outcome[C]:
 
 
 def _restarts(criterion: Criterion[C], effort: Effort) -> Iterator[Outcome[C]]:
-    """In order, however many run at once. The first runs here: it often makes workers needless."""
+    """In order, however many run at once."""
     deadline = time.time() + effort.time_limit  # the one clock that other machines share
     numbers = islice(count(), effort.restarts)
-    run = partial(_evolve, criterion, effort.seed, deadline)
-    alone = effort.jobs == 1 and effort.executor is None
-    for number in numbers if alone else islice(numbers, 1):
-        yield run(effort.progress, number)
-    while wave := list(islice(numbers, effort.jobs)):
-        from physaudit.parallel import spread
+    run = partial(_evolve, criterion, effort.seed)
+    if effort.jobs == 1 and effort.executor is None:
+        yield from (run(deadline, effort.progress, number) for number in numbers)
+        return
 
-        yield from spread(partial(run, None), wave, jobs=effort.jobs, executor=effort.executor)
+    from physaudit.parallel import spread
+
+    # The first runs here, since most laws take less time to find than a worker takes to start.
+    soon = deadline if effort.restarts else min(deadline, time.time() + HEAD_START)
+    first = run(soon, effort.progress, next(numbers))
+    yield (
+        replace(first, ending="budget")
+        if first.ending == "time limit" and soon < deadline
+        else first
+    )
+    while wave := list(islice(numbers, effort.jobs)):
+        if effort.progress:
+            effort.progress(f"starts {wave[0] + 1} to {wave[-1] + 1} are with the workers")
+        task = partial(run, deadline, None)
+        yield from spread(task, wave, jobs=effort.jobs, executor=effort.executor)
 
 
 def _evolve(
@@ -151,7 +177,8 @@ def _evolve(
     elite: list[C] = []
     record, last = math.inf, PATIENCE
     try:
-        with np.errstate(all="ignore"):  # an undefined term is just an unfit one
+        # An undefined term is just an unfit one. Threads would make rounding depend on the cores.
+        with np.errstate(all="ignore"), _thread_pools().limit(limits=1):
             for generation in count():
                 terms = criterion.offspring(elite, rng) if elite else criterion.first_terms(rng)
                 rivals = {candidate.formula: candidate for candidate in elite}
@@ -172,6 +199,7 @@ def _evolve(
                         break
                 if time.time() > deadline:
                     return replace(outcome, ending="time limit")
+                outcome.generations += 1
                 if generation >= last:
                     break
                 elite = sorted(rivals.values(), key=lambda candidate: candidate.length)[:ELITE]
