@@ -7,8 +7,9 @@ from decimal import Decimal
 import sympy
 
 from physaudit.formula.arithmetic import Exact, evaluate
+from physaudit.formula.printer import SIMPLE_FRACTION
 from physaudit.formula.symbolic import EXACT, Expr, exact
-from physaudit.formula.tree import Formula, summands, symbols
+from physaudit.formula.tree import Formula, Rational, summands, symbols
 
 
 class _Typeset(sympy.Symbol):  # type: ignore[misc]
@@ -23,8 +24,14 @@ def latex(formula: Formula, digits: int = 6) -> str:
             return sympy.Float(str(value), digits)
         return exact(value)
 
+    def power(base: Expr, exponent: Rational) -> Expr:
+        simple = exponent.denominator <= SIMPLE_FRACTION
+        return (
+            EXACT.power(base, exponent) if simple else base ** sympy.Float(float(exponent), digits)
+        )
+
     names = {name: sympy.Symbol(name, real=True) for name in symbols(formula)}
-    arithmetic = replace(EXACT, number=constant, general=_general)
+    arithmetic = replace(EXACT, number=constant, power=power, general=_general)
     terms = [sign * evaluate(term, names, arithmetic) for sign, term in summands(formula)]
     first, *others = [_typeset(term) for term in terms if term != 0] or ["0"]
     return " ".join([first, *(term if term.startswith("-") else f"+ {term}" for term in others)])

@@ -11,6 +11,9 @@ from physaudit.formula.tree import Apply, Formula, General, Number, Power, Symbo
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
 _LEVELS = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 
+SIMPLE_FRACTION = 12
+"""The largest denominator shown in an exponent: a fitted 1.372 should not become 343/250."""
+
 Printed = tuple[str, int]
 """Some text, and how tightly its outermost operator binds."""
 
@@ -28,7 +31,7 @@ def _print(node: Formula, below: Sequence[Printed], digits: int | None) -> Print
         case Symbol(name), _:
             return (name if _is_plain(name) else f"`{name}`"), ATOM
         case Power(_, exponent), [base]:
-            return f"{_bind(base, ATOM)}**{_exponent(Fraction(exponent))}", POWER
+            return f"{_bind(base, ATOM)}**{_exponent(Fraction(exponent), digits)}", POWER
         case General(name, orders), _:
             slots = "".join(f"_{slot}" * order for slot, order in enumerate(orders, 1))
             return f"{name}{slots}({listed})", ATOM
@@ -56,12 +59,13 @@ def _bind(printed: Printed, level: int) -> str:
     return words if own_level >= level else f"({words})"
 
 
-def _exponent(value: Fraction) -> str:
+def _exponent(value: Fraction, digits: int | None) -> str:
     if value.denominator == 1 and value >= 0:
         return str(value)
-    # 1/2 stays a fraction, but a fitted 1.372 should not become 343/250.
     decimal = Decimal(value.numerator) / value.denominator
-    return f"({decimal})" if value.denominator > 12 and decimal == value else f"({value})"
+    if value.denominator > SIMPLE_FRACTION and (digits or decimal == value):
+        return f"({_decimal(decimal, digits)})"
+    return f"({value})"
 
 
 def _decimal(value: Decimal, digits: int | None) -> str:

@@ -29,6 +29,7 @@ class Trajectory:
     time: Array | None = None
     segment: NDArray[np.intp] | None = None
     """Numbers the unbroken stretches: it steps up at each new run and at each gap."""
+    run: NDArray[np.intp] | None = None
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -45,4 +46,5 @@ class Trajectory:
             rates={name: column[rows] for name, column in self.rates.items()},
             time=None if self.time is None else self.time[rows],
             segment=None if self.segment is None else self.segment[rows],
+            run=None if self.run is None else self.run[rows],
         )

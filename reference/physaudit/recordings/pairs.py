@@ -71,9 +71,9 @@ def infer_pairs(columns: Mapping[str, Array], time: Array, segment: Index) -> Pa
     rates = {v for _, _, v in links}
     pairs: dict[str, str] = {}
     for _, q, v in sorted(links, key=lambda link: (link[1] in rates, link[0])):
-        if q not in rates or not any(rate == q and p in pairs for _, p, rate in links):
-            if not {q, v} & {*pairs, *pairs.values()}:
-                pairs[q] = v
+        duplicates_a_velocity = any(rate == q and p in pairs for _, p, rate in links)
+        if not duplicates_a_velocity and not {q, v} & {*pairs, *pairs.values()}:
+            pairs[q] = v
     return tuple((q, pairs[q]) for q in columns if q in pairs)
 
 
@@ -97,7 +97,7 @@ def complaint(q: str, v: str, forward: Agreement, backward: Agreement, canonical
         return ""
     if forward.proportional:
         return (
-            f"{v!r} is {forward.scale:.3g} times the rate of {q!r}; mend its unit with --let, or "
-            "add --canonical if it is a momentum"
+            f"{v!r} is {forward.scale:.3g} times the rate of {q!r}; mend its unit with --let, "
+            "or use --canonical for a momentum and --vars for a speed"
         )
     return f"{v!r} does not follow the rate of {q!r}; with --coords {q} the velocity is estimated"

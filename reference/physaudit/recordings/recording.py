@@ -89,16 +89,16 @@ class Recording:
     def inputs(self, target: str) -> tuple[str, ...]:
         """What may explain the target, by the shortest names that are unambiguous."""
         others = self.given_variables or (*filter(None, [self.time_name]), *self.measured)
-        return tuple(self._brief(name) for name in others if name != self._find(target))
+        return tuple(self.brief(name) for name in others if name != self.find(target))
 
     def columns(self, names: Iterable[str]) -> dict[str, Array]:
         """The named columns, on the rows where none of them is empty. Time plays no part."""
         names = tuple(names)
-        if not all(self._find(name) in self.data for name in names):
+        if not all(self.find(name) in self.data for name in names):
             values = self.trajectory(names).values
             return {name: values[name] for name in names}
-        rows = self._complete(map(self._find, names))
-        return {name: self.data[self._find(name)][rows] for name in names}
+        rows = self._complete(map(self.find, names))
+        return {name: self.data[self.find(name)][rows] for name in names}
 
     def agreement(self, position: str, column: str) -> Agreement:
         return agreement(self.data[position], self.data[column], self.time, self.segment)
@@ -108,8 +108,8 @@ class Recording:
         given = [(q, v) for q, v in self.given_pairs if v in self.data]
         found = [
             complaint(
-                self._brief(q),
-                self._brief(v),
+                self.brief(q),
+                self.brief(v),
                 self.agreement(q, v),
                 self.agreement(v, q),
                 self.canonical,
@@ -121,7 +121,7 @@ class Recording:
     def trajectory(self, names: Iterable[str] = ()) -> Trajectory:
         """The state and the named columns as recorded, with rates by the chosen scheme."""
         raw, origins = self._request(names)
-        assert raw.time is not None
+        assert raw.time is not None and raw.run is not None
         for message in self.complaints():
             self._warn(message)
         if self.derivatives == "spline":
@@ -129,8 +129,7 @@ class Recording:
 
             curves = smooth(raw, origins).curves
         else:
-            run = self.run[self._complete(map(self._find, raw.values))]
-            curves = {z: _central(column, raw.time, run) for z, column in raw.values.items()}
+            curves = {z: _central(column, raw.time, raw.run) for z, column in raw.values.items()}
         values = {
             z: curves[c][order] if order else raw.values[c] for z, (c, order) in origins.items()
         }
@@ -178,10 +177,8 @@ class Recording:
         """The columns that the state and the names need, and where each variable comes from."""
         typed: dict[str, str] = {}
         for name in names:
-            if typed.setdefault(self._find(name), name) != name:
-                raise InputError(
-                    f"{name!r} and {typed[self._find(name)]!r} are one column; use one"
-                )
+            if typed.setdefault(self.find(name), name) != name:
+                raise InputError(f"{name!r} and {typed[self.find(name)]!r} are one column; use one")
         estimated = [z for z in typed if z not in self.data]
         coordinates = [z.removesuffix(VELOCITY_SUFFIX) for z in estimated]
         if paired and not self.pairs and not estimated:
@@ -195,7 +192,7 @@ class Recording:
         def key(z: str) -> str:
             stem = z.removesuffix(VELOCITY_SUFFIX)
             return typed.get(z) or (
-                self._brief(z) if z in self.data else key(stem) + VELOCITY_SUFFIX
+                self.brief(z) if z in self.data else key(stem) + VELOCITY_SUFFIX
             )
 
         origins = {
@@ -210,18 +207,26 @@ class Recording:
             pairs=tuple((key(q), key(v)) for q, v in pairs.items()),
             canonical=self.canonical,
             time=time,
+            run=self.run[rows],
             segment=self.segment if len(time) == len(self) else runs.segments(time, self.run[rows]),
         )
         return raw, origins
 
-    def _find(self, typed: str) -> str:
+    def find(self, typed: str) -> str:
         """A column's full name, or that name with `_dot` for its estimated velocity."""
         stem = typed.removesuffix(VELOCITY_SUFFIX)
         if stem != typed and not matches(typed, list(self.data)):
             return resolve(stem, list(self.data)) + VELOCITY_SUFFIX
         return resolve(typed, list(self.data))
 
-    def _brief(self, name: str) -> str:
+    def has(self, typed: str) -> bool:
+        """Whether a name is that of a column, or of a column's estimated velocity."""
+        return any(
+            matches(z, list(self.data)) for z in (typed, typed.removesuffix(VELOCITY_SUFFIX))
+        )
+
+    def brief(self, name: str) -> str:
+        """A column's name without its unit, where that is unambiguous."""
         return short(name) if matches(short(name), list(self.data)) == [name] else name
 
     def _complete(self, columns: Iterable[str]) -> Index:

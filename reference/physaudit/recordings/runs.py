@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -57,9 +58,9 @@ def _tags(titles: list[str]) -> list[tuple[str, str]]:
         ]
     numbered = [re.fullmatch(r"(.*?)[ _.]?(\d*)(\s*[(\[].*)?", title) for title in titles]
     parts = [(m[1] + (m[3] or ""), m[2]) for m in numbered if m]
-    if len({tag for stem, tag in parts if names.is_time(stem) and stem[0] != "T"}) > 1:
-        if len({tag for _, tag in parts}) * len({stem for stem, _ in parts}) == len(parts) > 2:
-            return [(stem, tag or "0") for stem, tag in parts]
+    clocks = [tag for stem, tag in parts if names.is_time(stem) and names.short(stem) != "T"]
+    if len(set(clocks)) > 1 and len(clocks) * len({stem for stem, _ in parts}) == len(set(parts)):
+        return [(stem, tag or "0") for stem, tag in parts]
     counts, seen = Counter(titles), Counter[str]()
     repeated = [title for title, count in counts.items() if count > 1]
     if len({counts[title] for title in repeated}) > 1 or (
@@ -152,4 +153,4 @@ def _numbered(starts: Index, rows: int) -> Index:
 def stretches(labels: Index) -> list[slice]:
     """The rows of each run or segment."""
     bounds = [0, *(np.flatnonzero(np.diff(labels)) + 1), len(labels)]
-    return [slice(int(start), int(stop)) for start, stop in zip(bounds, bounds[1:], strict=False)]
+    return [slice(int(start), int(stop)) for start, stop in pairwise(bounds)]

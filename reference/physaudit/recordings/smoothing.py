@@ -27,6 +27,11 @@ class Smoothed:
     def recorded(self) -> Mapping[str, Array]:
         return self.raw.values
 
+    @property
+    def run(self) -> NDArray[np.intp]:
+        assert self.raw.run is not None
+        return self.raw.run
+
     @cached_property
     def curves(self) -> dict[str, Array]:
         """Each column's smoothed value, first derivative and second derivative."""

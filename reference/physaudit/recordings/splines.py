@@ -44,7 +44,7 @@ class Smoother:
     def _layout(self) -> tuple[NDArray[np.bool_], Array, Array, list[slice]]:
         """The rows that splines cover, their clock, the knots, and the stretches left over.
 
-        The clock lays the stretches end to end. A knot repeated degree + 1 times parts two splines.
+        The clock lays the stretches end to end. A knot repeated degree + 1 times parts them.
         """
         covered = np.zeros(len(self.time), dtype=bool)
         clocks, knots, brief, origin = [], [np.zeros(self.degree + 1)], [], 0.0
@@ -77,7 +77,7 @@ class Smoother:
         return design, cholesky_banded(bands)
 
     def __call__(self, column: Array, orders: int = 2) -> Array:
-        """The value and its derivatives up to `orders`, stacked. NaN where there are too few rows."""
+        """The value and its derivatives up to `orders`, stacked. NaN where rows are too few."""
         covered, clock, knots, brief = self._layout
         result = np.full((orders + 1, *column.shape), np.nan)
         if len(clock):
@@ -106,7 +106,7 @@ class Smoother:
         return (len(knots) - self.degree - 1) / len(clock) if len(clock) else 1.0
 
     def noise(self, column: Array, smoothed: Array) -> Array:
-        """The standard deviation of the noise, from what the spline leaves. NaN if it is unknown."""
+        """The noise's standard deviation, from what the spline leaves. NaN if it is unknown."""
         covered = self._layout[0]
         if self.freedom >= 1:
             return np.full(column.shape[1:], np.nan)

@@ -13,8 +13,8 @@ from physaudit.formula.rounding import ROUNDED, Rounded
 from physaudit.formula.tree import Formula, symbols
 
 BATCHES = 4
-POINTS = 64
-"""In each batch. hypothesis picks a batch's scale, its signs and its general functions."""
+POINTS = 256
+"""In each batch. hypothesis picks a batch's scale, its points and its general functions."""
 
 
 def try_numerically(formula: Formula, positive: Collection[str] = ()) -> int:
@@ -30,12 +30,12 @@ def try_numerically(formula: Formula, positive: Collection[str] = ()) -> int:
         phases=[Phase.generate, Phase.shrink],
         suppress_health_check=list(HealthCheck),
     )
-    @given(strategies.floats(0.25, 4), strategies.booleans(), strategies.integers(0, 2**32))
-    def is_zero(scale: float, signed: bool, seed: int) -> None:
+    @given(strategies.floats(0.25, 4), strategies.integers(0, 2**32))
+    def is_zero(scale: float, seed: int) -> None:
         nonlocal tried
         rng = np.random.default_rng(seed)
         points = {
-            name: rng.uniform(-scale if signed and name not in positive else 0, scale, POINTS)
+            name: rng.uniform(0 if name in positive else -scale, scale, POINTS)
             for name in symbols(formula)
         }
         arithmetic = replace(ROUNDED, general=lambda *call: _exponentials(seed, *call))
