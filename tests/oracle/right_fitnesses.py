@@ -126,7 +126,11 @@ RIGHT = [
     ("ratio-plus", partial(over_pairs, plus, ordered, leniently(max)), "both ways.*left out"),
     ("ratio-plus", partial(over_pairs, plus, given, strictly(max)), "own velocity.*makes the"),
     ("ratio-minus", partial(over_pairs, minus, later_first, strictly(max)), "later.*q1, v1, q2"),
-    ("ratio-minus", partial(over_pairs, minus, occurring, leniently(max)), "occur in the formula"),
+    (
+        "ratio-minus",
+        partial(over_pairs, minus, occurring, leniently(max)),
+        "in the formula.*left out",
+    ),
     ("pairing", partial(over_pairs, paired, ordered, leniently(max)), "left out"),
     ("pairing", watchful_pairing, "makes the score undefined"),
     ("grouped", grouped_by_sums, "worst.*led by any"),

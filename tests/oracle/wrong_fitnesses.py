@@ -4,6 +4,7 @@
 truly. Where it lists none, `conform` has no name for the mistake and need only catch it.
 """
 
+from functools import cache
 from itertools import combinations, permutations
 
 import numpy as np
@@ -20,11 +21,16 @@ def wrong(fitness, *names):
     return record
 
 
-def ev(expr, values, *by):
-    syms = {name: sp.Symbol(name, real=True) for name in values}
+@cache
+def compiled(expr, names, by):
+    syms = {name: sp.Symbol(name, real=True) for name in names}
     for name in by:
         expr = sp.diff(expr, syms[name])
-    out = sp.lambdify(list(syms.values()), expr, "numpy")(*values.values())
+    return sp.lambdify(list(syms.values()), expr, "numpy")
+
+
+def ev(expr, values, *by):
+    out = compiled(expr, tuple(values), by)(*values.values())
     return np.broadcast_to(np.asarray(out, dtype=float), next(iter(values.values())).shape)
 
 
@@ -87,7 +93,7 @@ def hfit_trusts_v(f, values, rates, pairs):
     return scored(f, values, speeds + hp(f, values, rates, pairs))
 
 
-@wrong("hfit", "drops-rows")
+@wrong("hfit", "drops-rows", "f-unchecked")
 def hfit_nanmean(f, values, *rest):
     return -np.nanmean(np.log1p(size(f, values, *rest)))
 
@@ -99,7 +105,7 @@ def hfit_masks(f, values, *rest):
     return -np.log1p(r[keep]).mean() if keep.any() else np.nan
 
 
-@wrong("hfit", "zeroes-rows")
+@wrong("hfit", "zeroes-rows", "f-unchecked")
 def hfit_nan_to_num(f, values, *rest):
     return -np.log1p(np.nan_to_num(size(f, values, *rest), posinf=0)).mean()
 
@@ -289,7 +295,7 @@ def ratio_filters(f, values, rates, pairs):
     return best_defined(scores)
 
 
-@wrong("ratio-plus")
+@wrong("ratio-plus", "mixed-readings")
 def ratio_builtin_max(f, values, rates, pairs):
     """Python's max keeps a NaN only if it comes first."""
     return max(ratios(f, values, rates, lambda fx, fy, dx, dy: fy / fx + dx / dy))

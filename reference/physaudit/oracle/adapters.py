@@ -14,9 +14,10 @@ from itertools import count
 from threading import Thread
 from typing import Any, TypeVar
 
+from physaudit.checks.user_function import describe
 from physaudit.errors import InputError
 from physaudit.oracle.protocol import MAX_LINE, VERSION, Fault, Message, brief, decode, field
-from physaudit.oracle.worker import hushed, respond
+from physaudit.oracle.worker import hushed, loaded, respond
 
 T = TypeVar("T")
 
@@ -88,7 +89,7 @@ class Function(Adapter):
     """A function object. It runs in this process, so a crash in C code is beyond help."""
 
     def __init__(self, function: Callable[..., Any], timeout: float) -> None:
-        super().__init__(getattr(function, "__name__", type(function).__name__), timeout)
+        super().__init__(describe(function), timeout)
         self._function = function
 
     def _exchange(self, request: Message) -> Message:
@@ -176,13 +177,15 @@ class _Process:
         raise Fault("crashes", f"{ending}, after saying {brief(said)}" if said else ending)
 
     def end(self) -> None:
-        with suppress(OSError):
-            if sys.platform != "win32":
+        # Closing a pipe waits for any thread that is blocked on it.
+        Thread(target=self._close_pipes, daemon=True).start()
+        with suppress(subprocess.TimeoutExpired):
+            self._popen.wait(_GRACE)
+        if sys.platform != "win32":
+            with suppress(OSError):
                 os.killpg(self._popen.pid, signal.SIGKILL)
         self._popen.kill()
         self._popen.wait()
-        # Closing a pipe waits for any thread that is blocked on it.
-        Thread(target=self._close_pipes, daemon=True).start()
 
     def _close_pipes(self) -> None:
         for pipe in (self._popen.stdin, self._popen.stdout):
@@ -193,7 +196,7 @@ class _Process:
 def adapter(implementation: Implementation, subject: str, timeout: float) -> Adapter:
     """The adapter that suits a function, a location or a command."""
     if callable(implementation):
-        return Function(implementation, timeout)
+        return Function(loaded(implementation, subject), timeout)
     if isinstance(implementation, str | os.PathLike):
         return Script(os.fspath(implementation), subject, timeout)
     words = [str(word) for word in implementation] if isinstance(implementation, Sequence) else []

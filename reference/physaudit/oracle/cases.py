@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 from physaudit.errors import InputError
@@ -91,6 +92,7 @@ def to_tree(formula: Formula) -> Tree:
     return fold(formula, branch)
 
 
+@lru_cache(maxsize=4096)
 def as_delivered(formula: Formula) -> Formula | None:
     """The formula as sympy holds it, or None if it is not real or sympy keeps rewriting it.
 

@@ -13,18 +13,21 @@ from physaudit.fitness.definitions import Fitness, named
 from physaudit.oracle import genetic
 from physaudit.oracle.adapters import Adapter, Implementation, adapter
 from physaudit.oracle.cases import Case
-from physaudit.oracle.diagnosis import Diagnosis, Observation, diagnose
-from physaudit.oracle.expected import UNDEFINED, Expected, expectations
+from physaudit.oracle.diagnosis import diagnose
+from physaudit.oracle.expected import UNDEFINED, expectations
 from physaudit.oracle.findings import Conformance, Finding, read_known_failures
 from physaudit.oracle.generation import random_cases
-from physaudit.oracle.protocol import FAULTS, Fault, score_in
-from physaudit.oracle.readings import Reading, readings_of
-from physaudit.oracle.shrinking import shrink
+from physaudit.oracle.protocol import FAULTS, GENETIC, Fault, score_in
+from physaudit.oracle.readings import Reading, describe, readings_of
+from physaudit.oracle.shrinking import MAX_TRIALS, shrink
+from physaudit.oracle.symptoms import Diagnosis, Observation
 from physaudit.oracle.vectors import load_vectors
 from physaudit.review.writing import refuse_foreign, write_report
 
 MAX_EXAMPLES = 10_000
 MAX_TIMEOUT = 86_400
+COSTLY_TRIALS = {"hangs": 0, "crashes": 5}
+"""In shrinking these faults, each trial may cost a timeout or a restart."""
 
 Progress = Callable[[str], None]
 
@@ -48,12 +51,12 @@ def conform(
     """
     if not (1 <= examples <= MAX_EXAMPLES and 0 < timeout <= MAX_TIMEOUT):
         raise InputError(f"take 1 to {MAX_EXAMPLES:,} examples, and a timeout from 0 s to a day")
-    definition = None if fitness == genetic.NAME else named(fitness)
+    definition = None if fitness == GENETIC else named(fitness)
     known = [] if known_failures is None else read_known_failures(known_failures)
     if report is not None:
         refuse_foreign(Path(report))
 
-    name = definition.name if definition else genetic.NAME
+    name = definition.name if definition else GENETIC
     with closing(adapter(implementation, name, timeout)) as subject:
         if definition:
             result = _examine(definition, subject, examples, seed, progress)
@@ -76,22 +79,20 @@ def _examine(
     faults: dict[str, dict[Case, Fault]] = defaultdict(dict)
     while checked < len(cases) and not subject.exhausted:
         case, checked = cases[checked], checked + 1
-        progress(f"case {checked} of {len(cases)}")
         answer, fault = _ask(subject, case)
+        progress(f"case {checked} of {len(cases)}")
         if fault:
             faults[fault.id][case] = fault
         if answer is not None:
             expected = vectors.get(case) or expectations(fitness, case, readings_of(fitness))
             seen.append(Observation(case, expected, answer))
 
-    reading, diagnoses = diagnose(fitness, seen)
+    readings, diagnoses = diagnose(fitness, seen)
     findings = [_fault_finding(subject, failed) for failed in faults.values()]
-    findings += [_value_finding(fitness, subject, reading, diagnosis) for diagnosis in diagnoses]
+    findings += [_value_finding(fitness, subject, readings[0], d) for d in diagnoses]
     method = f"{len(vectors)} vectors and {len(fresh)} random cases"
-    # Answers that no known mistake reproduces say nothing about the reading behind them.
-    told = reading.among and seen and 2 * sum(o.fails(reading) for o in seen) < len(seen)
-    words = str(reading) if told else None
-    return Conformance(fitness.name, subject.name, checked, len(cases), method, (*findings,), words)
+    taken = describe(readings) or None
+    return Conformance(fitness.name, subject.name, checked, len(cases), method, (*findings,), taken)
 
 
 def _ask(subject: Adapter, case: Case) -> tuple[float | None, Fault | None]:
@@ -115,19 +116,19 @@ def _fault_finding(subject: Adapter, failed: dict[Case, Fault]) -> Finding:
         fault = again
         return True
 
-    if fault.id != "hangs":  # each trial would cost a timeout
-        case = shrink(case, fails)
+    case = shrink(case, fails, COSTLY_TRIALS.get(fault.id, MAX_TRIALS))
     return Finding(fault.id, FAULTS[fault.id], ids, (str(case), fault.detail), case.to_json())
 
 
 def _value_finding(
     fitness: Fitness, subject: Adapter, reading: Reading, diagnosis: Diagnosis
 ) -> Finding:
-    # A case with one right answer shows a mistake best.
-    witness = max(diagnosis.failures, key=lambda failure: failure.expected[reading].definite)
+    # A case with one right answer, and a finite wrong one, shows a mistake best.
+    showing = filter(diagnosis.shown_by, diagnosis.failures)
+    witness = max(showing, key=lambda o: (o.expected[reading].definite, math.isfinite(o.answer)))
 
     def manner(observation: Observation) -> tuple[bool, ...]:
-        expected: Expected = observation.expected[reading]
+        expected = observation.expected[reading]
         wrong = observation.fails(reading)
         return wrong, expected == UNDEFINED, expected.definite, math.isfinite(observation.answer)
 
@@ -137,12 +138,12 @@ def _value_finding(
         if answer is None:
             return False
         trial = Observation(case, expectations(fitness, case, [reading]), answer)
-        if manner(trial) != manner(witness):
+        if manner(trial) != manner(witness) or not diagnosis.shown_by(trial):
             return False
         witness = trial
         return True
 
     case = shrink(witness.case, fails)
-    evidence = str(case), f"expected {witness.expected[reading]}, got {witness.answer:.15g}"
+    evidence = str(case), f"expected {witness.expected[reading]}, got {witness.answer + 0:.15g}"
     ids = tuple(failure.case.id for failure in diagnosis.failures)
     return Finding(diagnosis.id, diagnosis.words, ids, evidence, case.to_json())

@@ -1,193 +1,124 @@
-"""Explains wrong answers: by known mistakes that reproduce them, or else by what they share."""
+"""Names the mistakes behind wrong answers, by finding an imitation that gives the same ones."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations
-from statistics import median
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import Self
 
 import numpy as np
 
 from physaudit.fitness.definitions import Fitness
-from physaudit.oracle.cases import Case
-from physaudit.oracle.expected import UNDEFINED, Expected
-from physaudit.oracle.imitation import Imitation, Stages
-from physaudit.oracle.mistakes import Mistake, mistakes_of, stand_in
+from physaudit.oracle.expected import UNDEFINED
+from physaudit.oracle.imitation import Imitation, Mistake, Stages
+from physaudit.oracle.mistakes import mistakes_of, stand_in
 from physaudit.oracle.readings import Reading, readings_of
-
-SAME = 1e-9
-"""Two float64 calculations of one well-conditioned formula agree to this relative error."""
-
-STRAYS = 2
-"""A wrong formula has singular points of its own, where only rounding decides the answer. So an
-imitation may miss this many ordinary cases."""
-
-FEW_DIGITS = 1e-4
-"""A relative error below this comes from a coarse method, not from another formula."""
-
-
-@dataclass(frozen=True, eq=False)
-class Observation:
-    """An implementation's answer to a case, and the right one under each reading."""
-
-    case: Case
-    expected: Mapping[Reading, Expected]
-    answer: float
-
-    def fails(self, reading: Reading) -> bool:
-        return not self.expected[reading].accepts(self.answer)
-
-    def matches(self, imitation: Imitation, reading: Reading) -> bool:
-        guess, slack = imitation.answer(self.case, reading), self.expected[reading].tolerance
-        if math.isnan(guess):
-            return math.isnan(self.answer)
-        return math.isclose(guess, self.answer, rel_tol=SAME, abs_tol=min(slack, SAME))
+from physaudit.oracle.symptoms import STRAYS, Diagnosis, Observation, symptoms
 
 
 @dataclass(frozen=True)
-class Diagnosis:
-    id: str
-    words: str
-    """They complete the sentence "This ..."."""
-    failures: Sequence[Observation]
+class Theory:
+    """Some mistakes, each in one variant, and the imitation that commits them all."""
+
+    imitation: Imitation
+    charges: tuple[tuple[Mistake, Stages], ...] = ()
+
+    def extended(
+        self, mistakes: Iterable[Mistake], variants: slice = slice(None)
+    ) -> Iterator[Self]:
+        for mistake in mistakes:
+            for variant in mistake.variants[variants]:
+                if imitation := self.imitation.also(variant):
+                    yield type(self)(imitation, (*self.charges, (mistake, variant)))
 
 
-def diagnose(fitness: Fitness, seen: Sequence[Observation]) -> tuple[Reading, list[Diagnosis]]:
-    """The reading that fits the answers best, and a diagnosis for each failure under it."""
+def diagnose(
+    fitness: Fitness, seen: Sequence[Observation]
+) -> tuple[list[Reading], list[Diagnosis]]:
+    """The readings that fit the answers best, and a diagnosis of each failure under the first."""
     seen = sorted(seen, key=lambda observation: observation.case.bulk)
     failures = {r: [o for o in seen if o.fails(r)] for r in readings_of(fitness)}
-    readings = sorted(failures, key=lambda reading: len(failures[reading]))
-    if not failures[readings[0]]:
-        return readings[0], []
+    if conforming := [reading for reading in failures if not failures[reading]]:
+        return conforming, []
 
+    readings = sorted(failures, key=lambda reading: len(failures[reading]))
     ordinary = [o for o in seen if all(expected.definite for expected in o.expected.values())]
     with np.errstate(all="ignore"):
-        for mistakes, imitation in _suspects(fitness):
-            if fitting := [r for r in readings if _fits(imitation, r, ordinary)]:
-                accounts = (_account(mistakes, imitation, r, seen) for r in fitting)
-                _, reading, diagnoses = min(accounts, key=lambda account: account[0])
-                return reading, diagnoses
-    return readings[0], _symptoms(failures[readings[0]], readings[0], seen)
+        for theory in _theories(fitness):
+            if fitting := [r for r in readings if _fits(theory, r, ordinary)]:
+                completed = {reading: _completed(theory, reading, seen) for reading in fitting}
+                costs = {r: (len(left), len(t.charges)) for r, (t, left) in completed.items()}
+                best = [reading for reading in fitting if costs[reading] == min(costs.values())]
+                return best, _diagnoses(*completed[best[0]], best[0], failures[best[0]])
+    # Answers that nothing reproduces do not tell which reading lies behind them.
+    return readings, symptoms(failures[readings[0]], readings[0])
 
 
-def _suspects(fitness: Fitness) -> Iterator[tuple[Sequence[Mistake], Imitation]]:
+def _theories(fitness: Fitness) -> Iterator[Theory]:
     """No mistake, then each one, then each two."""
-    yield [], Imitation(fitness, {})
-    for mistake in mistakes_of(fitness):
-        for variant in mistake.variants:
-            yield [mistake], Imitation(fitness, variant)
-    for first, second in combinations(mistakes_of(fitness), 2):
-        if both := _merged(first.variants[0], second.variants[0]):
-            yield [first, second], Imitation(fitness, both)
+    none, mistakes = Theory(Imitation(fitness, {})), mistakes_of(fitness)
+    yield none
+    yield from none.extended(mistakes)
+    plain = [mistake for mistake in mistakes if not mistake.at_edges]
+    for index, mistake in enumerate(plain, 1):
+        for theory in none.extended([mistake], slice(1)):
+            yield from theory.extended(plain[index:], slice(1))
 
 
-def _merged(first: Stages, second: Stages) -> Stages | None:
-    return {**first, **second} if first.keys().isdisjoint(second) else None
-
-
-def _fits(imitation: Imitation, reading: Reading, ordinary: Sequence[Observation]) -> bool:
+def _fits(theory: Theory, reading: Reading, ordinary: Sequence[Observation]) -> bool:
     """Whether it gives the same answers where nothing is singular, most wrong ones included."""
+    if not theory.charges:
+        return not any(observation.fails(reading) for observation in ordinary)
     missed = explained = 0
     for observation in ordinary:
-        if observation.matches(imitation, reading):
+        if observation.matches(theory.imitation, reading):
             explained += observation.fails(reading)
-        elif (missed := missed + 1) > (STRAYS if imitation.changes else 0):
+        elif (missed := missed + 1) > STRAYS:
             return False
-    return explained > missed or not imitation.changes
+    return explained > missed
 
 
-def _account(
-    mistakes: Sequence[Mistake], imitation: Imitation, reading: Reading, seen: Sequence[Observation]
-) -> tuple[tuple[int, int], Reading, list[Diagnosis]]:
-    """Blame these mistakes, then add any other that explains more than it contradicts.
+def _completed(
+    theory: Theory, reading: Reading, seen: Sequence[Observation]
+) -> tuple[Theory, list[Observation]]:
+    """Add mistakes about undefined rows while they help. Gives the failures that are left, too."""
+    left = [o for o in seen if o.fails(reading) and not o.matches(theory.imitation, reading)]
+    firm = (o for o in seen if o.expected[reading].definite or o.expected[reading] == UNDEFINED)
+    agreed = [o for o in firm if o.matches(theory.imitation, reading)]
+    answers = Counter(o.answer for o in left if o.expected[reading] == UNDEFINED)
+    candidates = [stand_in(value) for value, count in answers.most_common(1) if count > STRAYS]
+    candidates += [mistake for mistake in mistakes_of(theory.imitation.fitness) if mistake.at_edges]
 
-    Each reading gets an account. The best leaves the fewest failures unexplained.
-    """
-    telling = [o for o in seen if o.fails(reading) or o.expected[reading].tolerance < math.inf]
-    left = [o for o in telling if o.fails(reading)]
-    diagnoses: list[Diagnosis] = []
-    while True:
-        explained = [o for o in left if o.matches(imitation, reading)] if mistakes else []
-        diagnoses += [Diagnosis(mistake.id, mistake.words, explained) for mistake in mistakes]
-        left = [o for o in left if o not in explained]
-        if not (further := _further(imitation, reading, left, telling)):
-            return (len(left), len(diagnoses)), reading, diagnoses + _symptoms(left, reading, seen)
-        mistakes, imitation = [further[0]], further[1]
-
-
-def _further(
-    imitation: Imitation, reading: Reading, left: Sequence[Observation], seen: Sequence[Observation]
-) -> tuple[Mistake, Imitation] | None:
-    """The mistake about undefined rows that explains the most of what is left."""
-    undefined = Counter(o.answer for o in left if o.expected[reading] == UNDEFINED)
-    candidates = [stand_in(value) for value, count in undefined.most_common(1) if count > 1]
-    candidates += [mistake for mistake in mistakes_of(imitation.fitness) if mistake.at_edges]
     best, most = None, 0
-    for mistake in candidates:
-        for variant in mistake.variants:
-            if not (changes := _merged(imitation.changes, variant)):
-                continue
-            trial = Imitation(imitation.fitness, changes)
-            gain = sum(o.matches(trial, reading) for o in left)
-            if gain > most:
-                agreed = (o for o in seen if o.matches(imitation, reading))
-                if all(o.matches(trial, reading) or _doubtful(o, reading) for o in agreed):
-                    best, most = (mistake, trial), gain
-    return best
+    for trial in theory.extended(candidates):
+        gain = sum(o.matches(trial.imitation, reading) for o in left)
+        if gain > most:
+            contradicted = (o for o in agreed if not o.matches(trial.imitation, reading))
+            loss = len(list(islice(contradicted, STRAYS + 1)))
+            if loss <= STRAYS and gain - loss > most:
+                best, most = trial, gain - loss
+    return _completed(best, reading, seen) if best else (theory, left)
 
 
-def _doubtful(observation: Observation, reading: Reading) -> bool:
-    expected = observation.expected[reading]
-    return expected.may_be_undefined and expected != UNDEFINED
-
-
-def _symptoms(
-    failures: Sequence[Observation], reading: Reading, seen: Sequence[Observation]
+def _diagnoses(
+    theory: Theory, left: Sequence[Observation], reading: Reading, failures: Sequence[Observation]
 ) -> list[Diagnosis]:
-    """What can be said when no known mistake fits."""
-    hidden = [o for o in failures if o.expected[reading] == UNDEFINED]
-    lost = [o for o in failures if o not in hidden and not math.isfinite(o.answer)]
-    wrong = [o for o in failures if o not in hidden and o not in lost]
-    found = [
-        Diagnosis(*_pattern(wrong, reading, seen), wrong) if wrong else None,
-        Diagnosis("hides-undefined", "gives a number where the score is undefined (NaN)", hidden),
-        Diagnosis("false-undefined", "gives NaN or infinity where the score is defined", lost),
-    ]
-    return [diagnosis for diagnosis in found if diagnosis and diagnosis.failures]
+    """Each mistake with the failures that need it, and then whatever they leave."""
 
+    def shows(innocent: Imitation, failure: Observation) -> bool:
+        with np.errstate(all="ignore"):
+            explained = failure.matches(theory.imitation, reading)
+            return explained and not failure.matches(innocent, reading)
 
-def _pattern(
-    wrong: Sequence[Observation], reading: Reading, seen: Sequence[Observation]
-) -> tuple[str, str]:
-    answers = np.array([o.answer for o in wrong])
-    truths = np.array([float(o.expected[reading].value) for o in wrong])
-    with np.errstate(all="ignore"):
-        factors, offsets = answers / truths, answers - truths
-        error = median(abs(offsets) / np.maximum(abs(truths), 1))
-
-    def constant(numbers: np.ndarray) -> bool:  # type: ignore[type-arg]
-        alike = np.isclose(numbers, median(numbers), rtol=FEW_DIGITS, atol=0)
-        return len(set(truths[alike])) > max(STRAYS, len(set(truths)) / 2)
-
-    if constant(answers):
-        return "constant", f"returns {median(answers):.6g} for many different cases"
-    if constant(offsets):
-        return "offset", f"adds {median(offsets):.6g} to the score"
-    if error < FEW_DIGITS:
-        return "imprecise", (
-            f"is off by about {error:.0e}, which is more than rounding in float64:"
-            " look for single precision, finite differences, rounding or an added epsilon"
-        )
-    if constant(factors):
-        return "factor", f"multiplies the score by {median(factors):.6g}"
-    return "wrong-value", f"gives wrong values that match no known mistake{_scope(wrong, seen)}"
-
-
-def _scope(wrong: Sequence[Observation], seen: Sequence[Observation]) -> str:
-    """Where the failures begin, if smaller cases pass."""
-    degrees, rows = min(len(o.case.pairs) for o in wrong), min(o.case.rows for o in wrong)
-    if degrees > 1:
-        return f", only with {degrees} or more degrees of freedom"
-    fewer = [o.case.rows for o in seen if o.case.rows < rows]
-    return f", only with more than {max(fewer)} row(s)" if fewer else ""
+    found = []
+    for mistake, variant in theory.charges:
+        shown_by = partial(shows, theory.imitation.without(variant))
+        if shown := list(filter(shown_by, failures)):
+            found.append(Diagnosis(mistake.id, mistake.words, shown, shown_by))
+    rest = [o for o in failures if not any(o in diagnosis.failures for diagnosis in found)]
+    # Where f is singular, the order of operations decides which of its derivatives look finite.
+    strays = len(left) <= STRAYS and not any(o.expected[reading].definite for o in left)
+    if found and strays:
+        return [*found[:-1], replace(found[-1], failures=[*found[-1].failures, *rest])]
+    return found + symptoms(rest, reading)

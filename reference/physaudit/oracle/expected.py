@@ -59,7 +59,7 @@ class Expected:
         if self == UNDEFINED:
             return "undefined (NaN)"
         number = "a number" if self.value is None else f"{float(self.value):.15g}"
-        within = "" if self.value is None else f" ± {self.tolerance:.0e}"
+        within = f" ± {self.tolerance:.0e}" if 0 < self.tolerance < math.inf else ""
         return number + within + " or NaN" * self.may_be_undefined
 
 
@@ -134,7 +134,11 @@ class Row:
     def _no_order_defines(self, choice: Choice) -> bool:
         """Whether an undefined row is NaN or infinite however the floats are combined."""
         if not self._fine.value.is_finite():
-            return fold(self._case.formula, self._fails_visibly)
+            if not fold(self._case.formula, self._fails_visibly):
+                return False
+            # An implementation that passes through complex numbers finds cos(sqrt(-1)) real.
+            jet, numbers = self._symbolic
+            return not jet.value.xreplace(numbers).evalf(chop=True).is_real
         if not self._fitness.divides:
             return any(term.is_infinite for term in self._in_sympy(choice))
         (x, *with_x), (y, *_) = choice

@@ -13,9 +13,8 @@ from physaudit.oracle.adapters import Adapter
 from physaudit.oracle.cases import Tree
 from physaudit.oracle.findings import Conformance, Finding
 from physaudit.oracle.genetic_rules import EXPERIMENTS, OPERANDS, Experiment, Rule, tree_text
-from physaudit.oracle.protocol import FAULTS, Fault, brief, field
+from physaudit.oracle.protocol import FAULTS, GENETIC, Fault, brief, field
 
-NAME = "genetic"
 DRAWS = 20_000
 """Enough to tell 2% from 3%: they are then ten standard deviations apart."""
 
@@ -28,17 +27,16 @@ _TESTS = sum(len(rule.law) for experiment in EXPERIMENTS for rule in experiment.
 def examine(subject: Adapter, seed: int, progress: Callable[[str], None]) -> Conformance:
     """Run every experiment, and test every rule."""
     findings: dict[str, Finding] = {}
-    checked = 0
+    checked, planned = 0, sum(len(experiment.rules) for experiment in EXPERIMENTS)
 
     def record(id: str, words: str, checks: Sequence[int], *evidence: str) -> None:
         first = findings.get(id, Finding(id, words, (), evidence))
-        ids = (f"{NAME}/{number}" for number in checks)
+        ids = (f"{GENETIC}/{number}" for number in checks)
         findings[id] = replace(first, cases=(*first.cases, *ids))
 
     for index, experiment in enumerate(EXPERIMENTS):
         if subject.exhausted:
             break
-        progress(str(experiment))
         numbers = range(checked + 1, checked + 1 + len(experiment.rules))
         checked += len(numbers)
         try:
@@ -46,14 +44,14 @@ def examine(subject: Adapter, seed: int, progress: Callable[[str], None]) -> Con
         except Fault as fault:
             record(fault.id, FAULTS[fault.id], numbers, str(experiment), fault.detail)
             continue
+        progress(f"check {checked} of {planned}")
         for number, rule in zip(numbers, experiment.rules, strict=True):
             if evidence := _violation(rule, trees):
                 words = f"breaks the rule that {rule.words}"
                 record(rule.id, words, [number], str(experiment), evidence)
 
-    planned = sum(len(experiment.rules) for experiment in EXPERIMENTS)
     method = f"{DRAWS:,} draws each, at a false-alarm rate of {FALSE_ALARM_RATE:g}"
-    return Conformance(NAME, subject.name, checked, planned, method, (*findings.values(),))
+    return Conformance(GENETIC, subject.name, checked, planned, method, (*findings.values(),))
 
 
 def _trees(subject: Adapter, experiment: Experiment, seed: int) -> list[Tree]:

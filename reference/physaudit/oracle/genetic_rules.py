@@ -113,7 +113,7 @@ def _mutation() -> Experiment:
         law[_at(parent, *path)] += kept
         return Rule(id, words, lambda tree: _at(tree, *path), law)
 
-    def quarter(tree: Tree) -> Hashable:
+    def quarter(tree: Tree) -> Any:
         """Which quarter of the exponential distribution the new number falls in."""
         value = _at(tree, 1, 2)
         if not isinstance(value, int | float) or value < 0:

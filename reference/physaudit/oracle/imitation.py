@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -24,6 +25,24 @@ IEEE: Arithmetic[Any] = Arithmetic(
 """What numpy does when left alone: an infinity may vanish again."""
 
 Stages = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Mistake:
+    """`words` complete the sentence "This ...". A variant is one way to commit the mistake."""
+
+    id: str
+    words: str
+    variants: tuple[Stages, ...]
+    at_edges: bool = False
+    """Whether it may leave every ordinary case right, and show only near undefined rows."""
+
+
+def replacing(id: str, words: str, at_edges: bool = False, **stage: Any) -> Mistake:
+    """A mistake in one stage, which has one wrong form or a list of them."""
+    ((name, ways),) = stage.items()
+    listed = ways if isinstance(ways, list) else [ways]
+    return Mistake(id, words, tuple({name: way} for way in listed), at_edges)
 
 
 class FloatJet(Jet[Any]):
@@ -52,7 +71,8 @@ def correct_stages(fitness: Fitness) -> Stages:
         "residual": None,
         "size": lambda terms: abs(terms).sum(axis=0),
         "penalty": np.square if fitness is MSE else lambda size: -np.log1p(size),
-        "rows": lambda scores, f: np.where(np.isfinite(scores + 0 * f), scores, np.nan),
+        "domain": lambda scores, f: scores + 0 * f,
+        "rows": lambda scores, f: np.where(np.isfinite(scores), scores, np.nan),
         "total": np.mean,
         "choose": None,
         "finish": lambda score: score,
@@ -66,6 +86,17 @@ class Imitation:
         self.fitness, self.changes = fitness, changes
         self._stages = {**correct_stages(fitness), **changes}
         self._scores: dict[tuple[Case, Choice], float] = {}
+        self._further: dict[Any, Imitation] = {}
+
+    def also(self, variant: Stages) -> "Imitation | None":
+        """With one more mistake, unless that needs a stage that is already wrong."""
+        key = tuple(variant.items())
+        if key not in self._further and self.changes.keys().isdisjoint(variant):
+            self._further[key] = Imitation(self.fitness, {**self.changes, **variant})
+        return self._further.get(key)
+
+    def without(self, variant: Stages) -> "Imitation":
+        return Imitation(self.fitness, {k: v for k, v in self.changes.items() if k not in variant})
 
     def answer(self, case: Case, reading: Reading) -> float:
         """Use it under `numpy.errstate(all="ignore")`."""
@@ -83,7 +114,8 @@ class Imitation:
         stage = self._stages
         f = _jet(case, stage["arithmetic"], stage["rates"], self.fitness.order)
         terms = np.array([term + np.zeros(case.rows) for term in self._terms(f, case, choice)])
-        kept = stage["rows"](stage["penalty"](stage["size"](terms)), f.value)
+        scores = stage["domain"](stage["penalty"](stage["size"](terms)), f.value)
+        kept = stage["rows"](scores, f.value)
         return float(stage["total"](kept)) if kept.size else math.nan
 
     def _terms(self, f: Jet[Any], case: Case, choice: Choice) -> list[Any]:

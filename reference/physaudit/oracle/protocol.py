@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 VERSION = 1
+GENETIC = "genetic"
+"""In place of a fitness's name: the operators of the genetic algorithm."""
+
 MAX_LINE = 8_000_000
 """Bytes in one reply. The longest honest one, a batch of trees, is under a tenth of this."""
 

@@ -1,6 +1,6 @@
-"""What the sources leave open about pairs and splits. Any one reading conforms; a mixture does not."""
+"""What the sources leave open about pairs and splits. One reading conforms; a mixture does not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain, combinations, product
@@ -33,7 +33,10 @@ DIRECTIONS = {
     "backward": "x is the later variable",
     "both": "each is taken both ways round",
 }
-ORDERS = {"blocks": "q1, q2, v1, v2", "interleaved": "q1, v1, q2, v2"}
+ORDERS = {
+    "blocks": "variables go q1, q2, v1, v2",
+    "interleaved": "variables go q1, v1, q2, v2",
+}
 UNDEFINED = {
     "ranked": "each is ranked on its defined rows, and the winner must be defined on all",
     "spoils": "an undefined one makes the score undefined",
@@ -43,26 +46,35 @@ UNDEFINED = {
 
 @dataclass(frozen=True)
 class Reading:
-    """One way to settle every open point. The fields are keys of the tables above."""
+    """One way to settle every open point. The fields are keys of the tables above, or empty."""
 
     takes: str = "best"
     among: str = ""
-    direction: str = "forward"
-    order: str = "blocks"
-    undefined: str = "spoils"
-
-    def __str__(self) -> str:
-        if not self.among:
-            return "the source leaves nothing open"
-        order = "" if self.direction == "both" else f", in the order {ORDERS[self.order]}"
-        return (
-            f"the {self.takes} of {(PAIRS_AMONG | SPLITS_AMONG)[self.among]};"
-            f" {DIRECTIONS[self.direction]}{order}; {UNDEFINED[self.undefined]}"
-        )
+    direction: str = ""
+    order: str = ""
+    undefined: str = ""
 
     def choices(self, formula: Formula, pairs: Pairs) -> tuple[Choice, ...]:
         """The pairs or splits that the score is taken over."""
         return _choices(self.among, self.direction, self.order, formula, pairs)
+
+
+def describe(readings: Sequence[Reading]) -> str:
+    """Readings in words. Of several that no answer tells apart, only what they share is said."""
+
+    def shared(field: str, words: Mapping[str, str]) -> str | None:
+        first, *others = {getattr(reading, field) for reading in readings}
+        return None if others else words.get(first)
+
+    among = shared("among", PAIRS_AMONG | SPLITS_AMONG)
+    ordered = any(_has_order(reading) for reading in readings)
+    clauses = [
+        among and f"the {readings[0].takes} of {among}",
+        shared("direction", DIRECTIONS),
+        shared("order", ORDERS) if ordered else None,
+        shared("undefined", UNDEFINED),
+    ]
+    return "; ".join(filter(None, clauses))
 
 
 @cache
@@ -80,12 +92,16 @@ def readings_of(fitness: Fitness) -> tuple[Reading, ...]:
     )
 
 
+def _has_order(reading: Reading) -> bool:
+    """Whether the order of the variables decides which pairs or splits there are."""
+    if reading.direction == "both":
+        return reading.among in ("halves", "any-size")
+    return reading.among != "conjugate"
+
+
 def _redundant(reading: Reading) -> bool:
-    orderless = reading.among == "conjugate" or (
-        reading.direction == "both" and reading.among not in ("halves", "any-size")
-    )
     ranks_worst = reading.takes == "worst" and reading.undefined == "ranked"
-    return ranks_worst or (orderless and reading.order != "blocks")
+    return ranks_worst or (reading.order != "blocks" and not _has_order(reading))
 
 
 @lru_cache(maxsize=8192)

@@ -134,6 +134,8 @@ MOTIONS = [
              once="q2' = 0"),
     Scenario("best-pair-fails", "The best pair is undefined on one row.", "q1*v2 - q2*v1", TWO,
              "q1' = v1; q2' = v2", "q1' = 0; q2' = 0"),
+    Scenario("best-minus-fails", "The same, for the minus sign.", "q1*v2 + q2*v1", TWO,
+             "q1' = v1; q2' = v2", "q1' = 0; q2' = 0"),
     Scenario("collision", "A pole in two degrees.", "v1^2 + v2^2 + 1/(q1 - q2)", TWO,
              once="q2 = q1"),
     Scenario("chain", "Three degrees of freedom.", CHAIN, THREE, rows=2),

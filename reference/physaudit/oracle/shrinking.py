@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from physaudit.formula.arithmetic import TREES, substitute
 from physaudit.formula.tree import ONE, Formula, fold, nodes, size
@@ -13,19 +14,20 @@ MAX_TRIALS = 120
 _PLAIN_SAMPLES = (1.0, 0.0, 2.0, -1.0)
 
 
-def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
+def shrink(case: Case, fails: Callable[[Case], bool], trials: int = MAX_TRIALS) -> Case:
     """Take the first simpler case that still fails, and repeat, one kind of step at a time."""
     tried: set[str] = set()
 
-    def still_fails(candidate: Case) -> bool:
-        key = str(candidate.to_json())
-        if key in tried or len(tried) >= MAX_TRIALS:
-            return False
-        tried.add(key)
-        return fails(candidate)
+    def first_failing(candidates: Iterator[Case]) -> Case | None:
+        for candidate in takewhile(lambda _: len(tried) < trials, candidates):
+            if (key := str(candidate.to_json())) not in tried:
+                tried.add(key)
+                if fails(candidate):
+                    return candidate
+        return None
 
     for simpler in (_fewer_rows, _fewer_degrees, _smaller_formulas, _plainer_samples, _fewer_rows):
-        while smaller := next(filter(still_fails, simpler(case)), None):
+        while smaller := first_failing(simpler(case)):
             case = smaller
     return case
 

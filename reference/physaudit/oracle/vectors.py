@@ -20,7 +20,7 @@ from physaudit.oracle.cases import Case
 from physaudit.oracle.expected import FINE_BITS, UNDEFINED, Expected, Row, expectations
 from physaudit.oracle.imitation import Imitation
 from physaudit.oracle.mistakes import mistakes_of
-from physaudit.oracle.readings import Reading, readings_of
+from physaudit.oracle.readings import Reading, describe, readings_of
 from physaudit.oracle.scenarios import scenarios_of
 
 VERSION = 1
@@ -95,15 +95,16 @@ def vector_text(fitness: Fitness) -> str:
         "citation": fitness.citation,
         "mistakes": {id: words[id] for id in sorted(set().union(*named))},
     }
-    readings = [{"settles": asdict(r), "description": str(r)} for r in readings_of(fitness)]
+    readings = [{"settles": asdict(r), "description": describe([r])} for r in readings_of(fitness)]
     entries = [
         {"id": case.id, "purpose": scenario.purpose, "catches": catches, **case.to_json()}
         | {"rows": _rows(fitness, case), "totals": _totals(totals)}
         for scenario, case, totals, catches in zip(scenarios, cases, answers, named, strict=True)
     ]
+    sections: dict[str, list[Any]] = {"readings": readings, "cases": entries}
     lists = (
         f'"{key}": [\n' + ",\n".join(json.dumps(item, separators=(",", ":")) for item in items)
-        for key, items in {"readings": readings, "cases": entries}.items()
+        for key, items in sections.items()
     )
     return json.dumps(head, indent=1).removesuffix("\n}") + ",\n" + "\n],\n".join(lists) + "\n]}\n"
 

@@ -16,11 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from physaudit.checks.user_function import load_function
+from physaudit.checks.user_function import FunctionFailed, as_number, load_function
 from physaudit.errors import InputError
 from physaudit.formula.parser import parse
 from physaudit.formula.symbolic import to_sympy
-from physaudit.oracle.protocol import VERSION, Message, brief
+from physaudit.oracle.protocol import GENETIC, VERSION, Message, brief
 
 TARGET_COPIES = ("x", "target")
 """The signature has no target, so `mse` finds the column under each name that one would guess."""
@@ -44,6 +44,13 @@ def hushed() -> Iterator[Sink]:
     """Keep a function's prints out of the report."""
     with redirect_stdout(Sink()) as sink:
         yield sink
+
+
+def loaded(source: str | Callable[..., Any], subject: str) -> Callable[..., Any]:
+    """The function, once its signature is known to suit."""
+    if subject != GENETIC:
+        return load_function(source)
+    return load_function(source, ("operation", "parents", "operands", "probability", "rng"))
 
 
 def respond(function: Callable[..., Any], request: Message) -> Message:
@@ -71,13 +78,11 @@ def _score(function: Callable[..., Any], request: Message) -> Message:
 
 
 def _number(answer: Any) -> float | str:
-    """A real number in any wrapping; anything else is described."""
-    if np.ndim(answer) == 0 and not (isinstance(answer, str | bool) or np.iscomplexobj(answer)):
-        try:
-            return float(answer)
-        except TypeError:
-            pass
-    return brief(answer)
+    """Anything else is sent as text, which the reader of the reply rejects."""
+    try:
+        return as_number(answer)
+    except FunctionFailed:
+        return brief(answer)
 
 
 def _same(now: tuple[Any, ...], before: tuple[Any, ...]) -> bool:
@@ -105,9 +110,9 @@ def main(location: str) -> None:
     def send(reply: Message) -> None:
         print(json.dumps(reply), file=replies, flush=True)
 
-    requests.readline()
+    hello = json.loads(requests.readline())
     try:
-        function = load_function(location)
+        function = loaded(location, hello["fitness"])
     except (InputError, OSError) as error:
         send({"error": str(error)})
         return
