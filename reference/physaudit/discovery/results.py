@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from physaudit.checks.verdict import Trace
 from physaudit.discovery.search import Candidate
 from physaudit.formula.printer import text
 from physaudit.formula.tree import PI, Formula, call, number
@@ -133,6 +134,8 @@ class Discovery:
     ending: str = "noise floor"
     """Why the search stopped, as in `Outcome`."""
     warnings: tuple[str, ...] = ()
+    traces: tuple[Trace, ...] = field(default=(), repr=False, compare=False)
+    """The best law against the held-out rows, for plots."""
 
     def __str__(self) -> str:
         lines = [f"{self.verdict}: {self.reason}"]

@@ -1,0 +1,137 @@
+"""One law of motion after another, from the search on some rows to the check on the others."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physaudit.checks.verdict import TOLERANCE, Verdict
+from physaudit.discovery.assembly import Assembly
+from physaudit.discovery.balancing import Fit, Fitted, Fitter
+from physaudit.discovery.criteria import Balance
+from physaudit.discovery.results import Law
+from physaudit.discovery.search import PROGRESS, Effort, Outcome, search
+from physaudit.discovery.stating import stated
+from physaudit.discovery.windows import EXACT
+from physaudit.formula.tree import Formula
+
+FEWEST_ROWS = 12
+SEARCHED, MEASURED = 160, 4000
+"""A search sees at most this many windows, and the constants of its answer that many."""
+HOPELESS = 0.6
+"""The founders alone approximate a smooth law to a smaller relative error than this."""
+RETRIES = 3
+"""Further starts after an answer that fails its check. One that holds, above the noise, gets one."""
+SIMILAR = 5
+"""True laws of one recording have errors within this factor of each other."""
+
+Judge = Callable[[Formula], Verdict]
+
+
+def held_out(count: int) -> NDArray[np.bool_]:
+    """The second and the fifth of six blocks. Single rows would be too like their neighbours."""
+    return np.arange(count) * 6 // count % 3 == 1
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The best law of a search, and the verdict of the held-out rows on it."""
+
+    law: Law
+    checked: Verdict
+    fit: Fit
+    fitter: Fitter
+    front: Sequence[Fitted]
+
+    @property
+    def holds(self) -> bool:
+        return self.checked.verdict == "holds"
+
+    @property
+    def price(self) -> float:
+        return self.fitter.price(self.fit.terms)
+
+
+class Hunt:
+    """Runs the searches that one answer needs, within one time limit."""
+
+    def __init__(self, effort: Effort) -> None:
+        self.effort, self.deadline = effort, time.time() + effort.time_limit
+        self.ending = "budget"
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.ending in ("time limit", "interrupted")
+
+    def find(
+        self,
+        balance: Callable[[int], Balance],
+        judge: Judge,
+        hopeless: float = HOPELESS,
+        retry: bool = True,
+    ) -> list[Finding]:
+        """The best law, unless none is even close. `balance` is told how many windows to use."""
+        if self.is_cut_short:
+            return []
+        criterion, fitter = Assembly(balance(SEARCHED), hopeless), Fitter(balance(MEASURED))
+
+        def concluded(outcome: Outcome[Fitted]) -> list[Finding]:
+            fit = outcome.best and fitter.refit(outcome.best.fit)
+            if fit is None or fit.misfit.error > hopeless:
+                return []
+            fit = fitter.tuned(fitter.pruned(fit))
+            law = stated(fitter, fit)
+            return [Finding(law, judge(law.formula), fit, fitter, outcome.front)]
+
+        first = self._search(criterion, self.effort.restarts or 1, 0)
+        findings = concluded(first)
+        if not (findings and first.best) or self.is_cut_short:
+            return findings
+        holds, error = findings[0].holds, findings[0].checked.error
+        if first.ending == "noise floor" or (holds and error and error.low == 0):
+            self.ending = "noise floor"
+        elif retry and self.effort.restarts is None:
+            second = self._search(criterion, 1 if holds else RETRIES, 1)
+            if second.best and second.best.length < first.best.length - PROGRESS:
+                return [new for new in concluded(second) if new.holds or not holds] or findings
+        return findings
+
+    def independent(
+        self,
+        balance: Callable[[list[Formula], int], Balance],
+        judge: Judge,
+        most: int,
+        ceiling: float | None = None,
+    ) -> list[Finding]:
+        """Laws that hold, each independent of those before it, with errors below a ceiling.
+
+        If no ceiling is given, the first law sets one, and is returned even if it does not hold.
+        """
+        found: list[Finding] = []
+        while len(found) < most:
+            known, ending = (
+                partial(balance, [finding.law.formula for finding in found]),
+                self.ending,
+            )
+            if ceiling is None:
+                found = self.find(known, judge, HOPELESS / 2)
+                if not (found and found[0].holds):
+                    break
+                ceiling = SIMILAR * found[0].law.error + EXACT
+                continue
+            further = self.find(known, judge, max(ceiling, TOLERANCE), retry=False)
+            if not (further and further[0].holds and further[0].law.error < ceiling):
+                self.ending = self.ending if self.is_cut_short else ending
+                break
+            found += further
+        return found
+
+    def _search(self, criterion: Assembly, restarts: int, attempt: int) -> Outcome[Fitted]:
+        left, seed = self.deadline - time.time(), 2 * self.effort.seed + attempt
+        effort = replace(self.effort, time_limit=left, restarts=restarts, seed=seed)
+        outcome = search(criterion, effort)
+        self.ending = outcome.ending
+        return outcome
