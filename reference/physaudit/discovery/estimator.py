@@ -38,7 +38,7 @@ class LawRegressor:
         effort = Effort(limit, self.restarts, self.random_state, self.n_jobs)
         self.discovery_ = find_formula({**inputs, target: measured}, target, effort)
         laws = self.discovery_.laws
-        self.formula_ = laws[0].formula if laws else number(np.nanmean(measured))
+        self.formula_ = laws[0].formula if laws else number(float(np.nanmean(measured)))
         self.feature_names_in_ = np.array(list(inputs), dtype=object)
         self.n_features_in_ = len(inputs)
         return self

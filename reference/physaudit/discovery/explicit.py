@@ -8,13 +8,16 @@ import numpy as np
 from numpy.random import Generator
 
 from physaudit.discovery.explicit_terms import ridges, vocabulary
-from physaudit.discovery.fitting import Fit, Rows, Template
+from physaudit.discovery.fitting import Fit
 from physaudit.discovery.generation import Generation
 from physaudit.discovery.search import PATIENCE
 from physaudit.discovery.subsets import product_slopes
+from physaudit.discovery.template import Rows, Template
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import Formula
 
+SIMPLE = 30
+"""The price in nats of a formula too short to be a patchwork, such as a*exp(-b*t) + c."""
 FALSE_ALARMS = 0.01
 """How often pure noise may look as if it had structure."""
 
@@ -31,14 +34,14 @@ class Explicit:
     def offspring(self, elite: Sequence[Fit], rng: Generator) -> Iterable[Formula]:
         words = vocabulary(tuple(self.rows.inputs))
         parents = [term for fit in self._parents(elite, 3, rng) for term in fit.terms]
-        parents += ridges(self.rows.weighted_as(elite[0]), rng)
+        parents += ridges(elite[0].weigh(self.rows), rng)
         return words.breed(parents or words.variables, rng)
 
     def select(
         self, terms: Sequence[Formula], elite: Sequence[Fit], rng: Generator
     ) -> Iterator[Fit]:
         if elite:
-            generation = Generation(self.rows.weighted_as(elite[0]), rng)
+            generation = Generation(elite[0].weigh(self.rows), rng)
             fits = generation.later(terms, elite[0], self._parents(elite, 2, rng))
         else:
             fits = Generation(self.rows, rng).first(terms)
@@ -55,7 +58,7 @@ class Explicit:
         """Whether the residuals follow no smooth function of two inputs, or of the prediction."""
         if best.exact:
             return True
-        rows = self.rows.weighted_as(best)
+        rows = best.weigh(self.rows)
         predicted = evaluate_floats(best.formula, rows.inputs)
         residuals = (rows.target - predicted) / rows.noise
         residuals = np.clip(residuals, *np.quantile(residuals, [0.02, 0.98]))  # outliers
@@ -74,9 +77,10 @@ def _probation(fit: Fit) -> int:
 
     So the dearer a formula, the longer the search for a cheaper one.
     """
-    plain = not any(inner for product, _ in fit.form for (_, inner), _ in product)
+    factors = [factor for product, _ in fit.form for factor in product]
+    plain = not any(inner or 2 * power % 1 for (_, inner), power in factors)
     if fit.exact:
-        return int(not plain and (fit.fitted > 1 or fit.size > 24))
+        return int((fit.price / SIMPLE) ** 2) if fit.fitted > 1 or not plain else 0
     if fit.error > 0.5:  # what looks like noise may be a rapid oscillation
         return PATIENCE
     if plain and fit.fitted <= (len(fit.form) == 1):

@@ -11,8 +11,8 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 
-from physaudit.discovery.fitting import Rows, monomial
 from physaudit.discovery.least_squares import TINY, solve
+from physaudit.discovery.template import Rows, monomial
 from physaudit.discovery.variation import mutate, parts, pick, some
 from physaudit.formula.arithmetic import substitute
 from physaudit.formula.floats import evaluate_floats

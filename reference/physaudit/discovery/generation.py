@@ -8,10 +8,12 @@ from numpy.random import Generator
 
 from physaudit.discovery import views
 from physaudit.discovery.explicit_terms import common_factor, curves, ridges, vocabulary
-from physaudit.discovery.fitting import Fit, Rows, formula_of, polish, price
+from physaudit.discovery.fitting import DEFINED, Fit, polish
 from physaudit.discovery.normal_form import multiplied_out
+from physaudit.discovery.pool import Pool
+from physaudit.discovery.template import Rows, formula_of, price
 from physaudit.discovery.variation import pick, some
-from physaudit.discovery.views import IDENTITY, LINKS, POWER_LINKS, SHAPES, Pool
+from physaudit.discovery.views import IDENTITY, LINKS, POWER_LINKS, SHAPES
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import ONE, Formula, number, symbols
 
@@ -39,7 +41,9 @@ class Generation:
         yield from self._polished([*views.power_laws(few)][:1])
         yield from self._polished([number(self.rows.target.mean())])
         yield from self._polished(views.sums(Pool.of(terms, few), few, IDENTITY, ONE, width=4))
-        yield from self._factors([], SHAPES, ROUND_SCALES)
+        yield from self._factors(
+            [x**2 for x in some(self.words.variables, 3, self.rng)], SHAPES, ROUND_SCALES
+        )
         yield from self._curves(few.target - few.target.mean(), IDENTITY, share=1)
 
     def later(self, terms: Sequence[Formula], best: Fit, parents: Sequence[Fit]) -> Iterator[Fit]:
@@ -109,7 +113,7 @@ class Generation:
         scores = {}
         for formula in rough:
             misfits = (evaluate_floats(formula, self.few.inputs) - self.few.target) / self.few.noise
-            if np.isfinite(misfits).mean() > 0.95:
+            if np.isfinite(misfits).mean() > DEFINED:
                 misfit = np.log(np.nanmean(misfits**2))
                 scores[formula] = misfit + price(formula) * np.array(EXCHANGE_RATES)
         winners = np.argmin(list(scores.values()), axis=0) if scores else ()
@@ -127,7 +131,7 @@ class Generation:
 
 
 def _some_factors(fit: Fit, rng: Generator) -> Formula:
-    """Factors of one of a fit's terms. Variables with round powers are the likeliest to be right."""
+    """Factors of one of a fit's terms. Variables with round powers are likeliest to be right."""
     kept = []
     for base, power in pick(fit.form, rng)[0] if fit.form else ():
         near = round(2 * power) / 2

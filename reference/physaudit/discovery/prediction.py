@@ -9,10 +9,11 @@ import numpy as np
 from physaudit.checks.scatter import FEWEST_ROWS, check_target
 from physaudit.checks.spread import rms
 from physaudit.checks.verdict import Verdict, percent
-from physaudit.discovery.explicit import Explicit
-from physaudit.discovery.fitting import Fit, Rows, constants_of, polish
+from physaudit.discovery.explicit import SIMPLE, Explicit
+from physaudit.discovery.fitting import Fit, polish
 from physaudit.discovery.results import Discovery, Law
 from physaudit.discovery.search import PATIENCE, Effort, Outcome, search
+from physaudit.discovery.template import Rows, constants_of
 from physaudit.errors import InputError
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import symbols
@@ -25,8 +26,6 @@ FITTED_ROWS = 100_000
 MOST_INPUTS = 40
 LARGEST = 1e100
 """Beyond this or its inverse, sums of squares leave the range of float64."""
-SIMPLE = 30
-"""The price in nats of a formula too short to be a patchwork, such as a*exp(-b*t) + c."""
 PATCHING = 4
 """A real apparatus departs from its law by up to this many times its scatter."""
 TIE = 5
@@ -37,8 +36,9 @@ def find_formula(columns: Mapping[str, Array], target: str, effort: Effort) -> D
     """The simplest formula for the target in terms of the other columns."""
     rows, warnings = _complete_rows(columns, target)
     order = np.random.default_rng(effort.seed).permutation(len(rows))[:FITTED_ROWS]
-    held = max(FEWEST_ROWS, int(HELD_OUT * len(order))) if len(order) >= 2 * FEWEST_ROWS else 0
-    seen, unseen = rows[order[held:][:SEARCHED_ROWS]], rows[order[:held]]
+    held = max(FEWEST_ROWS, int(HELD_OUT * len(order)), len(order) - SEARCHED_ROWS)
+    held = held if len(order) >= 2 * FEWEST_ROWS else 0
+    seen, unseen = rows[order[held:]], rows[order[:held]]
     if not np.ptp(seen.target):
         verdict = "undecided" if np.ptp(rows.target) else "none"
         return Discovery(verdict, f"{target} changes too seldom", target, warnings=warnings)
@@ -53,13 +53,15 @@ def find_formula(columns: Mapping[str, Array], target: str, effort: Effort) -> D
 
     def check(fit: Fit) -> Verdict:
         # The row number is a column too, so that a residual that drifts is noticed.
-        table = {**unseen.inputs, target: unseen.target, "`row": order[:held] + 0.0}
+        table = {**unseen.inputs, target: unseen.target, "`row": order[:held].astype(float)}
         verdict = check_target(fit.formula, table, target)
         return replace(verdict, reason=f"on {held} held-out rows, {verdict.reason}")
 
     if not (best := outcome.best):
         return answer("undecided", "the search ended before anything was fitted")
     with np.errstate(all="ignore"):
+        if not held:
+            return answer("undecided", f"a check needs {2 * FEWEST_ROWS} rows in all", best)
         at_floor = outcome.ending == "noise floor" or criterion.at_noise_floor(best)
         if simple := _unpatched(outcome, at_floor):
             checked = check(simple)
@@ -144,13 +146,13 @@ def _explains_nothing(fit: Fit, unseen: Rows) -> bool:
     if not symbols(fit.formula):
         return True
     misfit = np.mean((evaluate_floats(fit.formula, unseen.inputs) - unseen.target) ** 2)
-    return len(unseen) > 0 and not misfit < 0.9 * unseen.target.var()
+    return not misfit < 0.9 * unseen.target.var()
 
 
 def _law(fit: Fit, rows: Rows) -> Law:
     """The formula with its constants measured, and their rounding tested, on all the rows."""
-    rows = rows[np.isfinite(evaluate_floats(fit.formula, rows.inputs))].weighted_as(fit)
+    rows = fit.weigh(rows[np.isfinite(evaluate_floats(fit.formula, rows.inputs))])
     loose = polish(fit.formula, rows, loose=True)
     tight = None if loose and loose.form == fit.form else polish(fit.formula, rows, loose=False)
     fit = min(filter(None, [loose, tight]), key=lambda refit: refit.length, default=fit)
-    return Law(fit.formula, fit.error, constants_of(fit, rows))
+    return Law(fit.formula, fit.error, constants_of(fit.form, rows))

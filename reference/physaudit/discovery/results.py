@@ -15,7 +15,7 @@ SHOWN_DIGITS = 6
 SHOWN_FRONT = 6
 AGREEMENT = 3.5
 """A round value may stand for a fitted one within this many standard errors."""
-COINCIDENCE = 0.1
+COINCIDENCE = 0.05
 """And only if a value chosen blindly would be that near to one as round at most this often."""
 LARGEST_ROUND = 12
 """The largest numerator times denominator in a round value."""

@@ -19,7 +19,7 @@ def orthonormal(columns: Matrix) -> Matrix:
 def best_subsets(
     columns: Matrix, target: Matrix, fixed: Matrix, depth: int, width: int, toll: Any = 1.0
 ) -> Iterator[list[tuple[int, ...]]]:
-    """The subsets of 1, 2, ... `depth` columns that best explain the target beside the `fixed` ones.
+    """The subsets of 1, 2, ... `depth` columns that best explain the target, beside `fixed`.
 
     This is a beam search over orthogonal least squares. A column multiplies the squared residual
     of its subset by its `toll`, which lets the simple win a close contest. A column that is not

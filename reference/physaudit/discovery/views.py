@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
-from physaudit.discovery.fitting import EXACT, Fit, Rows, Template, monomial
+from physaudit.discovery.fitting import Fit
 from physaudit.discovery.least_squares import TINY, solve
+from physaudit.discovery.pool import Pool, toll_of
 from physaudit.discovery.subsets import Matrix, best_subsets, product_slopes, prunings
+from physaudit.discovery.template import EXACT, Rows, Template, monomial
 from physaudit.discovery.variation import graft, parts
 from physaudit.formula.arithmetic import TREES, evaluate, evaluate_nodes, substitute
 from physaudit.formula.calculus import value_and_gradient
@@ -20,6 +21,10 @@ from physaudit.mechanics.trajectory import Array
 
 MOST_TERMS = 9
 OVERSHOOT = 13
+"""How many terms a sum grows to before it is pruned."""
+
+RUNNERS_UP = {1: 13, 2: 4, 3: 2}
+"""How many products with so many factors are proposed. Under noise the true one is seldom first."""
 
 U = Symbol("u")
 
@@ -29,6 +34,8 @@ SHAPES = (
     call("exp", U),
     call("sin", U),
     call("cos", U),
+    call("tan", U),
+    call("atan", U),
     call("log", U),
     call("log", 1 + U),
     call("tanh", U),
@@ -49,6 +56,9 @@ class Link:
     outer: Formula
     inner: Formula
 
+    def around(self, inside: Formula) -> Formula:
+        return substitute(self.outer, {"u": inside})
+
 
 IDENTITY = Link(U, U)
 POWER_LINKS = (
@@ -67,43 +77,8 @@ LINKS = (
 )
 
 
-@dataclass(frozen=True)
-class Pool:
-    """Terms with their values on some rows. Terms undefined on any of them are left out."""
-
-    terms: Sequence[Formula]
-    values: Matrix
-    sizes: Array
-
-    @classmethod
-    def of(cls, terms: Sequence[Formula], rows: Rows) -> "Pool":
-        ordered = nodes(*terms)
-        results = evaluate_nodes(ordered, rows.inputs, FLOATS)
-        sizes: dict[Formula, int] = {}
-        for node in ordered:
-            sizes[node] = 1 + sum(sizes[arg] for arg in node.args)
-        values = np.empty((len(terms), len(rows)))
-        for row, term in zip(values, terms, strict=True):
-            row[:] = results[term]
-        pool = cls(terms, values, np.array([sizes[term] for term in terms], dtype=float))
-        return pool[np.flatnonzero(np.isfinite(np.vecdot(values, values)))]
-
-    def scales(self, logarithm: float, rng: Generator) -> Array:
-        """For each term, a factor that brings it to about e^logarithm, whatever its units."""
-        typical = np.median(abs(self.values), axis=1)
-        return np.exp(logarithm + rng.random(len(typical))) / np.where(typical, typical, 1)
-
-    def __getitem__(self, picks: Matrix) -> "Pool":
-        return Pool([self.terms[i] for i in picks], self.values[picks], self.sizes[picks])
-
-
-def _toll(sizes: Array, rows: int) -> Array:
-    """What a column's size costs, as a factor on the squared residual."""
-    return np.exp(sizes * max(3 / rows, 0.01))
-
-
 def _unlinked(rows: Rows, link: Link, factor: Formula) -> tuple[Array, Array] | None:
-    """What is left of the target inside `factor * link`, and the weights that even out its noise."""
+    """What is left of the target inside `factor * link`, and weights that even out its noise."""
     scale = evaluate_floats(factor, rows.inputs)
     ratio = rows.target / scale
     inner, slope = value_and_gradient(link.inner, {"u": ratio}, ["u"], FLOATS)
@@ -124,7 +99,7 @@ def _sparse_fits(
     Early picks are often stand-ins for several true terms. So the search overshoots, then prunes.
     """
     rows, columns = len(target), np.vstack([columns, intercept])
-    depth, toll = min(OVERSHOOT, rows // 3), _toll(sizes, rows)
+    depth, toll = min(OVERSHOOT, rows // 3), toll_of(sizes, rows)
     levels = best_subsets(columns[:-1], target, columns[-1:], depth, width, toll)
     grown = [(-1, *level[0]) for level in levels]
     misfits: dict[tuple[int, ...], float] = {}
@@ -147,9 +122,7 @@ def sums(pool: Pool, rows: Rows, link: Link, factor: Formula, width: int) -> Ite
         inner, weights = view
         terms = [*pool.terms, ONE]
         for fit in _sparse_fits(pool.values * weights, pool.sizes, inner * weights, weights, width):
-            yield factor * substitute(
-                link.outer, {"u": total(c * terms[i] for i, c in fit.items())}
-            )
+            yield factor * link.around(total(c * terms[i] for i, c in fit.items()))
 
 
 def ratios(pool: Pool, rows: Rows, factor: Formula, width: int) -> Iterator[Formula]:
@@ -169,15 +142,15 @@ def short_sums(pool: Pool, rows: Rows, link: Link) -> Iterator[Formula]:
     if view := _unlinked(rows, link, ONE):
         inner, weights = view
         columns, target = pool.values * weights, inner * weights
-        toll = _toll(pool.sizes, len(rows))
-        for best, *_ in best_subsets(columns, target, weights[None], 3, 20, toll):
+        toll = toll_of(pool.sizes, len(rows))
+        for best, *_ in best_subsets(columns, target, weights[None], depth=3, width=20, toll=toll):
             constant, *slopes = solve(np.vstack([weights, columns[list(best)]]), target)
             inside = constant + total(c * pool.terms[i] for c, i in zip(slopes, best, strict=True))
-            yield substitute(link.outer, {"u": inside})
+            yield link.around(inside)
 
 
 def _logarithms(values: Matrix, rows: Rows) -> Matrix:
-    """log|values|, weighted as the noise of log|y| requires. Rows where y is 0 count for nothing."""
+    """log|values|, weighted for the noise of log|y|. Rows where y is 0 count for nothing."""
     weights = abs(rows.target) / rows.noise
     logs = np.log(abs(values))
     logs[..., weights == 0] = 0
@@ -219,15 +192,15 @@ def products(
     columns = np.concatenate([_logarithms(s, rows).reshape(-1, len(rows)) for s in shaped])
     extras = np.array([[4 if np.ndim(scale) else 2 * (scale != 1)] for scale in scales])
     grid = (len(shapes), *factors.shape)
-    toll = _toll(np.broadcast_to(pool.sizes + extras, grid).ravel(), len(rows))
+    toll = toll_of(np.broadcast_to(pool.sizes + extras, grid).ravel(), len(rows))
 
     def factor(index: int) -> Formula:
-        shape, scale, term = np.unravel_index(index, grid)
+        shape, scale, term = map(int, np.unravel_index(index, grid))
         return substitute(shapes[shape], {"u": factors[scale, term] * pool.terms[term]})
 
     _, fixed = _logged(map(Symbol, rows.inputs), rows)
     for level in best_subsets(columns, _logarithms(rows.target, rows), fixed, 3, width, toll):
-        for subset in level[: 12 // len(level[0]) ** 2 + 1]:
+        for subset in level[: RUNNERS_UP[len(level[0])]]:
             yield from power_laws(rows, map(factor, subset))
 
 
@@ -259,8 +232,8 @@ def repairs(parent: Fit, pool: Pool, rows: Rows) -> Iterator[Formula]:
     ]
     for pulled, terms, change in changes:
         slopes, gains = product_slopes(pulled, terms.values, residuals, fixed)
-        left = (residuals @ residuals - gains) * _toll(terms.sizes, len(rows))
+        left = (residuals @ residuals - gains) * toll_of(terms.sizes, len(rows))
         if gains.any():
-            i, j = np.unravel_index(np.argmin(left), left.shape)
+            i, j = divmod(int(np.argmin(left)), len(terms.terms))
             part = sites[f"`{i}"]
             yield graft(parent.formula, part, change(part, float(slopes[i, j]), terms.terms[j]))
