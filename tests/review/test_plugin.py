@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-pytest_plugins = ["pytester"]
+import physaudit.review.plugin  # noqa: F401 (or pytester would import sympy anew for each run)
 
 HEAD = '''"""Squares."""
 from physaudit.review.claims import *

@@ -21,7 +21,22 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 """In order of preference among equals. A space stands for any run of white space."""
 
 COMMENT = re.compile(r"\s*\"?(#(?!N/A|DIV/0|NUM!|VALUE!)|%|//)+")
-EMPTY = {"", "-", "--", "na", "n/a", "nan", "null", "none", "#n/a", "#div/0!", "#num!", "#value!"}
+EMPTY = {
+    "inf",
+    "-inf",
+    "",
+    "-",
+    "--",
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "none",
+    "#n/a",
+    "#div/0!",
+    "#num!",
+    "#value!",
+}
 
 _NUMBER = {
     ".": re.compile(r"[-+−]?(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?"),

@@ -23,6 +23,8 @@ RESTART = 0.1
 """And only if it returns to within this share of the last run's length from that run's start."""
 GAP = 2.5
 """A gap is a step this many times the long steps nearby: one dropped frame is bridged."""
+SCATTER = 12
+"""Plus this many times their scatter, so that samples at random times make no gaps."""
 
 _TAG = re.compile(r"[\s_:-]*\b(?:run|trial)[\s_]*#?\s*(\d+)[\s:]*|_(?:run|trial)_?(\d+)", re.I)
 
@@ -63,9 +65,8 @@ def _tags(titles: list[str]) -> list[tuple[str, str]]:
         return [(stem, tag or "0") for stem, tag in parts]
     counts, seen = Counter(titles), Counter[str]()
     repeated = [title for title, count in counts.items() if count > 1]
-    if len({counts[title] for title in repeated}) > 1 or (
-        repeated and len(counts) - len(repeated) > 1
-    ):
+    alike = len({counts[title] for title in repeated}) == 1 and any(map(names.is_time, repeated))
+    if repeated and not alike:
         raise InputError(f"several columns are called {repeated[0]!r}; rename them")
     tags = []
     for title in titles:
@@ -142,7 +143,8 @@ def segments(time: Array, run: Index) -> Index:
     padded = np.pad(np.nan_to_num(steps, nan=float(np.nanmedian(steps))), reach, mode="reflect")
     windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1)
     suspects = np.flatnonzero(steps > GAP * np.nanmin(steps))
-    gaps = suspects[steps[suspects] > GAP * np.quantile(windows[suspects], 0.8, axis=1)]
+    short, usual, long = np.quantile(windows[suspects], [0.3, 0.7, 0.8], axis=1)
+    gaps = suspects[steps[suspects] > GAP * long + SCATTER * (usual - short)]
     return _numbered(np.union1d(gaps, np.flatnonzero(np.isnan(steps))) + 1, len(time))
 
 

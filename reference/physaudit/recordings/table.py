@@ -71,9 +71,9 @@ def _block(head: Sequence[Row], decimal: str) -> tuple[int, int, set[int]]:
     votes = Counter((i, k) for kind in later for i, k in enumerate(kind) if k is not None)
     numeric = {i for i in range(width) if votes[i, True] >= votes[i, False]}
 
-    # The block starts after the last row near the top that is a header, or not like the data.
     def is_data(kind: list[bool | None]) -> bool:
-        return any(kind) and all(k is not False for i, k in enumerate(kind) if i in numeric)
+        found = [k for i, k in enumerate(kind) if i in numeric]
+        return found.count(True) > found.count(False)
 
     kept = [i for i, kind in enumerate(kinds) if kind]
     for place, i in enumerate(kept):

@@ -102,7 +102,9 @@ class Review:
             self.lines.append("No review was written: no audit ran to its end in this process.")
             return
         try:
-            for long in sorted({entry.evidence.claim.long for entry in self.entries.values()}):
+            for long in sorted(
+                {e.evidence.claim.long for e in self.entries.values()}, reverse=True
+            ):
                 self._write(long, failed=exitstatus != pytest.ExitCode.OK)
         except (InputError, OSError) as error:
             self.lines.append(f"No review was written: {error}")
@@ -129,11 +131,13 @@ class Review:
         folder = base / "full" if long else base
         if shortfall and (not self.option.out or _holds_whole_review(folder)):
             folder = base / "local" / folder.relative_to(base)
-        more = not long and any(claim.long for claim in declared)
-        footnote = "With `--full`, the long campaigns get a review of their own in `full/`." * more
+        footnote = ""
+        if not long and any(claim.long for claim in declared):
+            place = "[full/](full/README.md)" if _holds_whole_review(folder / "full") else "`full/`"
+            footnote = f"The long campaigns, which `--full` runs, have their own review in {place}."
         index = write_report(folder, review_files(self._topics(entries), shortfall, footnote))
         self.lines.append(f"Review: {index}" + (f" (not whole: {shortfall})" if shortfall else ""))
-        if self.option.where and not Path(self.option.where).exists():
+        if self.option.where:
             Path(self.option.where).write_text(str(folder), encoding="utf-8")
 
     def _declared(self) -> tuple[list[Claim], bool]:

@@ -91,13 +91,15 @@ def test_optimum(evidence: Evidence) -> None:
     best = optima["central differences"]
     evidence.against.computed(
         f"Off the grid, ({best[0]:.3f}, {round(best[1], 4) + 0:.4f}, {best[2]:.3f}) is better: its "
-        f"HFit is {fit.hfit(data, best):.4f} against {fit.hfit(data, PRINTED_OPTIMUM):.4f}. This is "
+        f"HFit is {fit.hfit(data, best):.4f} against {fit.hfit(data, PRINTED_OPTIMUM):.4f}. This "
+        "is "
         "the best that a local search found, not a certified global optimum.",
         fit.hfit(data, best) > fit.hfit(data, PRINTED_OPTIMUM) + 0.01,
     )
     gammas = [gamma for _, _, gamma in optima.values()]
     evidence.besides.computed(
-        f"The derivative scheme moves γ between {min(gammas):.2f} and {max(gammas):.2f}. Under every "
+        f"The derivative scheme moves γ between {min(gammas):.2f} and {max(gammas):.2f}. Under "
+        "every "
         "scheme the optimum rounds to the printed one.",
         all(tuple(np.round(point * 4) / 4) == PRINTED_OPTIMUM for point in optima.values()),
     )
@@ -191,7 +193,8 @@ def test_ratio_on_the_slice(evidence: Evidence) -> None:
     data = recorded(evidence)
     plus = fit.scored("ratio-plus", data, PRINTED_OPTIMUM)
     evidence.provided("The sign is plus, undefined rows are left out, and ties count.").computed(
-        f"No grid point beats the printed peak's {plus.value_on_defined_rows:.4f}, which leaves out "
+        f"No grid point beats the printed peak's {plus.value_on_defined_rows:.4f}, which leaves "
+        "out "
         f"{plus.undefined_rows} undefined rows.",
         np.nanmax(fit.landscape("ratio-plus", data)) < plus.value_on_defined_rows + 1e-9,
     )

@@ -244,7 +244,8 @@ def test_functions_of_the_energy(evidence: Evidence) -> None:
 )
 def test_functions_of_the_energy_are_conserved(evidence: Evidence) -> None:
     evidence.in_favour.equal(
-        "For general g and H in two degrees of freedom, along Hamilton's equations, d/dt g(H) is 0.",
+        "For general g and H in two degrees of freedom, along Hamilton's equations, d/dt g(H) is "
+        "0.",
         time_derivative(general("g", ANY_HAMILTONIAN), HAMILTONS_RATES),
     )
 
@@ -261,7 +262,8 @@ def test_converse(evidence: Evidence) -> None:
     evidence.provided(
         "There is one degree of freedom, Eq. 7 holds on an open set, and the conclusion is local."
     ).equal(
-        "Eq. 7 is the Jacobian of f and H, divided by m. Where it vanishes and H is not stationary, "
+        "Eq. 7 is the Jacobian of f and H, divided by m. Where it vanishes and H is not "
+        "stationary, "
         "f is locally a function of H, by the rank theorem.",
         residuals.plus_form(along(f, PARTICLE.rates), "x", "v"),
         (f_x * H_v - f_v * H_x) / m,

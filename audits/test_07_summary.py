@@ -124,7 +124,8 @@ def test_remedy(evidence: Evidence) -> None:
             [k for k, value in scores.items() if value > -1e-9] == [sign],
         )
     evidence.against.equal(
-        "Without them, x v has a perfect LFit for a mass in any potential, and describes no motion.",
+        "Without them, x v has a perfect LFit for a mass in any potential, and describes no "
+        "motion.",
         residuals.euler_lagrange(along(Symbol("x") * Symbol("v"), PARTICLE.rates), "x", "v"),
     )
 

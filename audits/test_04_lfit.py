@@ -115,7 +115,8 @@ def test_maximising_lfit(evidence: Evidence) -> None:
         euler_lagrange(time_derivative(general("F", x), ANY_FORCE)),
     )
     evidence.against.equal(
-        "The residual of εf is ε times that of f, so any formula nears the top score as it shrinks.",
+        "The residual of εf is ε times that of f, so any formula nears the top score as it "
+        "shrinks.",
         euler_lagrange(epsilon * f),
         epsilon * euler_lagrange(f),
     )

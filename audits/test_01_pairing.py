@@ -157,7 +157,8 @@ def test_reading_of_the_supplement(evidence: Evidence) -> None:
 )
 def test_example_is_a_double_pendulum(evidence: Evidence) -> None:
     compound = evidence.provided(
-        "The arms are extended bodies, and the Hamiltonian means the energy in angles and velocities."
+        "The arms are extended bodies, and the Hamiltonian means the energy in angles and "
+        "velocities."
     )
     # Each arm: mass, pivot to centre of mass, inertia about that centre. Gravity and l1 are 1.
     arms = {"m1": "1", "c1": "1/4", "J1": "19/16", "m2": "3/4", "c2": "4/3", "J2": "2/3"}
@@ -168,7 +169,8 @@ def test_example_is_a_double_pendulum(evidence: Evidence) -> None:
         {name: substitute(parse(value), numbers) for name, value in shape.items()}
     )
     compound.equal(
-        "Take gravity and the first arm's length as 1, masses 1 and 3/4, centres of mass at 1/4 and "
+        "Take gravity and the first arm's length as 1, masses 1 and 3/4, centres of mass at 1/4 "
+        "and "
         "4/3, and inertias 19/16 and 2/3 about them. The energy of that pendulum is Eq. 4.",
         energy(real),
         EQ4,

@@ -58,7 +58,8 @@ FORMS = ("ratio-plus", "ratio-minus")
 def test_sign_flip(evidence: Evidence) -> None:
     motion = any_motion("x", "v")
     evidence.in_favour.equal(
-        "For a mass in any potential, on any data, the plus form for H is minus the minus form for L.",
+        "For a mass in any potential, on any data, the plus form for H is minus the minus form for "
+        "L.",
         residuals.ratio_plus(along(energy(PARTICLE), motion), "x", "v"),
         -residuals.ratio_minus(along(lagrangian(PARTICLE), motion), "x", "v"),
     )
@@ -127,13 +128,15 @@ def test_point_masses(evidence: Evidence) -> None:
 def test_other_kinetic_energies(evidence: Evidence) -> None:
     kepler = from_lagrangian("(r_dot^2 + r^2*phi_dot^2)/2 + mu/r")
     evidence.against.equal(
-        "Kepler's Lagrangian in polar coordinates passes on the pair (r, r'), and one pair suffices.",
+        "Kepler's Lagrangian in polar coordinates passes on the pair (r, r'), and one pair "
+        "suffices.",
         residuals.ratio_minus(along(lagrangian(kepler), kepler.rates), "r", "r_dot"),
     )
     relativistic = from_lagrangian("-(1 + x1^2 + 2*x2^2)*sqrt(1 - v1^2 - v2^2)")
     for pair in TWO_PAIRS:
         evidence.against.equal(
-            f"So does $`L = -(1 + x_1^2 + 2 x_2^2) \\sqrt{{1 - v_1^2 - v_2^2}}`$, on ({', '.join(pair)}).",
+            f"So does $`L = -(1 + x_1^2 + 2 x_2^2) \\sqrt{{1 - v_1^2 - v_2^2}}`$, on "
+            f"({', '.join(pair)}).",
             residuals.minus_form(along(lagrangian(relativistic), relativistic.rates), *pair),
         )
     anything = from_lagrangian(general("L", x, v))
@@ -202,7 +205,8 @@ def fails_every_pair(
             }
         )
     argument.computed(
-        "Take unit masses, lengths and gravity, and the state W with tan θ₁ = 3/4, tan θ₂ = 4/3 and "
+        "Take unit masses, lengths and gravity, and the state W with tan θ₁ = 3/4, tan θ₂ = 4/3 "
+        "and "
         "w = (1, 2). For all six pairs and both signs, Eq. 6 is a fraction other than 0.",
         all(row["Eq. 6 at W"] for row in rows),
     )

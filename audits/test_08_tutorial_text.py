@@ -248,7 +248,8 @@ def test_constant(evidence: Evidence) -> None:
     bound = math.exp(-2 * rows * (close / width) ** 2)
     evidence.against.computed(
         f"The mean of {rows} draws from ±10 has a standard deviation of "
-        f"{width / math.sqrt(12 * rows):.2f}. By Hoeffding's inequality, the chance that it reaches "
+        f"{width / math.sqrt(12 * rows):.2f}. By Hoeffding's inequality, the chance that it "
+        "reaches "
         f"even {close} is below {bound:.0e}.",
         bound < 1e-9,
     )

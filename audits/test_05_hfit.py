@@ -116,7 +116,8 @@ def test_uniqueness(evidence: Evidence) -> None:
     H = energy(UNIT_OSCILLATOR)
     rival = H + x * (H - parse("1/2")) ** 2
     evidence.against.equal(
-        "One orbit is not enough. On the unit oscillator's orbit x = cos t, v = −sin t, the formula "
+        "One orbit is not enough. On the unit oscillator's orbit x = cos t, v = −sin t, the "
+        "formula "
         "$`H + x (H - 1/2)^2`$ also has HQ = HP = 0.",
         substitute(
             misfit(rival, UNIT_OSCILLATOR.rates), {"x": parse("cos(t)"), "v": parse("-sin(t)")}
