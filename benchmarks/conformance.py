@@ -55,7 +55,7 @@ def wrong_ones(quick: bool) -> str:
 
 
 def right_ones(quick: bool) -> str:
-    seeds = range(1 if quick else 5)
+    seeds = range(1 if quick else 3)
     example = runpy.run_path(str(ADAPTERS / "sympy_fitness.py"))
     others = runpy.run_path(str(TESTS / "right_fitnesses.py"))["RIGHT"]
     families: dict[str, list[tuple[str, Any]]] = {

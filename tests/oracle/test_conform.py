@@ -78,7 +78,7 @@ def test_our_own_score_conforms_under_the_first_reading(fitness):
         value = physaudit.score(fitness, formula, rows, target=target).value
         return float("nan") if value is None else value
 
-    result = physaudit.conform(fitness, ours, examples=20)
+    result = conform(fitness, ours)
     result.assert_conforms()
     first = describe(readings_of(FITNESSES[fitness])[:1])
     assert all(clause in first for clause in (result.reading or "").split("; "))

@@ -4,6 +4,7 @@ import json
 import runpy
 import sys
 import threading
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,12 @@ def test_a_function_that_misbehaves(function, id):
     result = conform(function)
     assert [finding.id for finding in result.findings] == [id]
     assert result.checked == result.planned
+
+
+def test_a_function_that_keeps_state():
+    calls = count()
+    result = conform(lambda *inputs: mse(*inputs) + (next(calls) == 0))
+    assert result.findings[0].id == "unrepeatable"
 
 
 def test_a_function_that_spins_is_stopped():

@@ -62,11 +62,15 @@ class Adapter:
 
     def __init__(self, name: str, timeout: float) -> None:
         self.name, self._timeout, self._patience = name, timeout, PATIENCE
-        self.printed = False
+        self.printed, self.starts = False, True
 
     @property
     def exhausted(self) -> bool:
-        return self._patience <= 0
+        return self._patience <= 0 or not self.starts
+
+    def forgive(self) -> None:
+        """Allow one more hang, or a few restarts, for shrinking."""
+        self._patience = COSTS["hangs"]
 
     def ask(self, request: Message) -> Message:
         try:
@@ -119,7 +123,7 @@ class Program(Adapter):
         try:
             self._greeted(_within(START_FACTOR * self._timeout, lambda: process.exchange(hello)))
         except Fault as fault:
-            self._patience = 0  # it would fail to start again
+            self.starts = False
             raise Fault(fault.id, f"at the handshake, {fault.detail}") from None
         return process
 

@@ -8,6 +8,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from physaudit.errors import InputError
 from physaudit.fitness.definitions import Fitness, named
 from physaudit.oracle import genetic
@@ -19,15 +21,13 @@ from physaudit.oracle.findings import Conformance, Finding, read_known_failures
 from physaudit.oracle.generation import random_cases
 from physaudit.oracle.protocol import FAULTS, GENETIC, Fault, score_in
 from physaudit.oracle.readings import Reading, describe, readings_of
-from physaudit.oracle.shrinking import MAX_TRIALS, shrink
-from physaudit.oracle.symptoms import Diagnosis, Observation
+from physaudit.oracle.shrinking import shrink
+from physaudit.oracle.symptoms import SAME, Diagnosis, Observation
 from physaudit.oracle.vectors import load_vectors
 from physaudit.review.writing import refuse_foreign, write_report
 
 MAX_EXAMPLES = 10_000
 MAX_TIMEOUT = 86_400
-COSTLY_TRIALS = {"hangs": 0, "crashes": 5}
-"""In shrinking these faults, each trial may cost a timeout or a restart."""
 
 Progress = Callable[[str], None]
 
@@ -87,6 +87,9 @@ def _examine(
             expected = vectors.get(case) or expectations(fitness, case, readings_of(fitness))
             seen.append(Observation(case, expected, answer))
 
+    if seen and not subject.exhausted and (fault := _unrepeatable(subject, seen[0])):
+        faults[fault.id][seen[0].case] = fault
+
     readings, diagnoses = diagnose(fitness, seen)
     findings = [_fault_finding(subject, failed) for failed in faults.values()]
     findings += [_value_finding(fitness, subject, readings[0], d) for d in diagnoses]
@@ -104,6 +107,13 @@ def _ask(subject: Adapter, case: Case) -> tuple[float | None, Fault | None]:
         return None, fault
 
 
+def _unrepeatable(subject: Adapter, first: Observation) -> Fault | None:
+    again, _ = _ask(subject, first.case)
+    if again is None or np.isclose(again, first.answer, rtol=SAME, atol=SAME, equal_nan=True):
+        return None
+    return Fault("unrepeatable", f"got {first.answer:.15g}, and later {again:.15g}")
+
+
 def _fault_finding(subject: Adapter, failed: dict[Case, Fault]) -> Finding:
     case = min(failed, key=lambda case: case.bulk)
     fault, ids = failed[case], tuple(case.id for case in failed)
@@ -116,7 +126,11 @@ def _fault_finding(subject: Adapter, failed: dict[Case, Fault]) -> Finding:
         fault = again
         return True
 
-    case = shrink(case, fails, COSTLY_TRIALS.get(fault.id, MAX_TRIALS))
+    if not subject.starts:  # the case is not to blame
+        return Finding(fault.id, FAULTS[fault.id], ids, (fault.detail,))
+    if fault.id not in ("hangs", "unrepeatable"):  # one more answer could not show these cheaply
+        subject.forgive()
+        case = shrink(case, fails)
     return Finding(fault.id, FAULTS[fault.id], ids, (str(case), fault.detail), case.to_json())
 
 
@@ -143,6 +157,7 @@ def _value_finding(
         witness = trial
         return True
 
+    subject.forgive()
     case = shrink(witness.case, fails)
     evidence = str(case), f"expected {witness.expected[reading]}, got {witness.answer + 0:.15g}"
     ids = tuple(failure.case.id for failure in diagnosis.failures)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from physaudit.fitness.definitions import MSE, Fitness
-from physaudit.formula.tree import Formula, Symbol, call, total
+from physaudit.formula.tree import ZERO, Formula, Symbol, call, total
 from physaudit.mechanics.trajectory import state_order
 from physaudit.oracle.cases import TARGET, Case, as_delivered
 from physaudit.oracle.expected import FINE_BITS, Row
@@ -21,23 +21,31 @@ LONG_ROWS = 2500
 """Enough to pass the block sizes that people choose, 1,000 and 2,048."""
 
 # Eighths are exact in binary, so a sum that should vanish does. Hypothesis favours the first.
-_SAMPLES = st.sampled_from([(17 * k + 11) % 49 / 8 - 3 for k in range(49)] + [0.0])
+_SAMPLES = st.sampled_from([(17 * k + 11) % 49 / 8 - 3 for k in range(49)] + [0.0] * 3)
 _COEFFICIENTS = st.sampled_from([2, 1, -1, 3, 0.5, -2.5])
 
 
 def _formulas(names: tuple[str, ...]) -> st.SearchStrategy[Formula]:
     def grow(smaller: st.SearchStrategy[Formula]) -> st.SearchStrategy[Formula]:
         binary = (operator.mul, operator.add, operator.sub, operator.truediv)
-        unary = ("sin", "cos", "exp", "log", "sqrt")
         return st.one_of(
             st.builds(operator.call, st.sampled_from(binary), smaller, smaller),
             st.builds(operator.pow, smaller, st.sampled_from([2, 3, -1])),
-            st.builds(call, st.sampled_from(unary), smaller),
+            st.builds(call, st.sampled_from(["sin", "cos", "exp"]), smaller),
+            st.builds(_root_or_log, st.sampled_from(["log", "sqrt"]), smaller, st.integers(0, 3)),
         )
 
     leaves: st.SearchStrategy[Formula] = st.sampled_from([Symbol(name) for name in names])
     terms = st.builds(operator.mul, _COEFFICIENTS, st.recursive(leaves, grow, max_leaves=4))
-    return st.lists(terms, min_size=2, max_size=len(names) + 1).map(total)
+    # A ratio is undefined for a variable that f lacks, so most formulas get a term in each.
+    every = total(Symbol(name) ** 2 / index for index, name in enumerate(names, 2))
+    some = st.lists(terms, min_size=1, max_size=len(names)).map(total)
+    return st.builds(operator.add, some, st.sampled_from([every, -every, ZERO]))
+
+
+def _root_or_log(function: str, argument: Formula, shift: int) -> Formula:
+    """Mostly of something positive: an undefined row hides every other mistake."""
+    return call(function, argument**2 + shift if shift < 3 else argument)
 
 
 @st.composite

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from physaudit.fitness.definitions import HFIT, MSE, Fitness
+from physaudit.fitness.definitions import HFIT, MSE, PAIRING, Fitness
 from physaudit.fitness.residuals import euler_lagrange
 from physaudit.oracle.cases import TARGET
 from physaudit.oracle.imitation import IEEE, FloatJet, Mistake, replacing
@@ -28,6 +28,8 @@ def mistakes_of(fitness: Fitness) -> tuple[Mistake, ...]:
     """Of two that explain the same answers, the earlier is named."""
     if fitness is MSE:
         return (*_SQUARED_ERROR, _PROTECTED, *_TOTALS, *_UNDEFINED_ROWS)
+    if fitness is PAIRING:  # its residual is zero, so no way of summing it up can show
+        return (*in_ratios(fitness), *_RATES, _F_UNCHECKED, *_UNDEFINED_ROWS)
     if fitness.divides:
         own = [*in_ratios(fitness)]
     else:

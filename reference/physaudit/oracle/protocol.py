@@ -20,6 +20,7 @@ FAULTS = {
     "crashes": "crashes or exits before it answers",
     "hangs": "hangs: it gives no answer before the timeout",
     "rubbish": "prints or returns something that is not a valid reply",
+    "unrepeatable": "gives different answers to the same case: it is random, or keeps state",
     "changes-inputs": "changes (mutates) the inputs that it is given",
 }
 

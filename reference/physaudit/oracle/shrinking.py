@@ -14,12 +14,12 @@ MAX_TRIALS = 120
 _PLAIN_SAMPLES = (1.0, 0.0, 2.0, -1.0)
 
 
-def shrink(case: Case, fails: Callable[[Case], bool], trials: int = MAX_TRIALS) -> Case:
+def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
     """Take the first simpler case that still fails, and repeat, one kind of step at a time."""
     tried: set[str] = set()
 
     def first_failing(candidates: Iterator[Case]) -> Case | None:
-        for candidate in takewhile(lambda _: len(tried) < trials, candidates):
+        for candidate in takewhile(lambda _: len(tried) < MAX_TRIALS, candidates):
             if (key := str(candidate.to_json())) not in tried:
                 tried.add(key)
                 if fails(candidate):

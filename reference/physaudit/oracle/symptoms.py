@@ -64,11 +64,18 @@ def symptoms(failures: Sequence[Observation], reading: Reading) -> list[Diagnosi
     lost = [o for o in failures if o not in hidden and not math.isfinite(o.answer)]
     wrong = [o for o in failures if o not in hidden and o not in lost]
     found = [
-        Diagnosis(*_pattern(wrong, reading), wrong) if wrong else None,
+        _wrong_values(wrong, reading) if wrong else None,
         Diagnosis("hides-undefined", "gives a number where the score is undefined (NaN)", hidden),
         Diagnosis("false-undefined", "gives NaN or infinity where the score is defined", lost),
     ]
     return [diagnosis for diagnosis in found if diagnosis and diagnosis.failures]
+
+
+def _wrong_values(wrong: Sequence[Observation], reading: Reading) -> Diagnosis:
+    id, words = _pattern(wrong, reading)
+    degrees = min(len(o.case.pairs) for o in wrong)
+    scope = f"; it fails only with {degrees} or more degrees of freedom" * (degrees > 1)
+    return Diagnosis(id, words + scope, wrong)
 
 
 def _pattern(wrong: Sequence[Observation], reading: Reading) -> tuple[str, str]:
@@ -85,14 +92,12 @@ def _pattern(wrong: Sequence[Observation], reading: Reading) -> tuple[str, str]:
     if constant(answers):
         return "constant", f"returns {median(answers):.6g} for many different cases"
     if constant(offsets):
-        return "offset", f"adds {median(offsets):.6g} to the score"
+        return "offset", f"adds {median(offsets):.6g} to the score in most failing cases"
     if error < FEW_DIGITS:
         return "imprecise", (
             f"is off by about {error:.0e}, which is more than rounding in float64:"
             " look for single precision, finite differences, rounding or an added epsilon"
         )
     if constant(factors):
-        return "factor", f"multiplies the score by {median(factors):.6g}"
-    degrees = min(len(o.case.pairs) for o in wrong)
-    scope = f", seen only with {degrees} or more degrees of freedom" * (degrees > 1)
-    return "wrong-value", f"gives wrong values that match no known mistake{scope}"
+        return "factor", f"multiplies the score by {median(factors):.6g} in most failing cases"
+    return "wrong-value", "gives wrong values that match no known mistake"
