@@ -1,0 +1,124 @@
+"""Corners of scoring: limits, gaps in the data, hidden zeros, and how a score is shown."""
+
+from dataclasses import replace
+from math import log
+
+import numpy as np
+import pytest
+
+from physaudit import InputError, score
+from physaudit.fitness import residuals
+from physaudit.fitness.definitions import FITNESSES, MAX_VARIABLES, Roles
+from physaudit.formula.floats import FLOATS
+from physaudit.formula.jet import Jet
+from physaudit.formula.parser import parse
+from physaudit.mechanics.trajectory import Trajectory
+
+PRECISIONS = ["float", "ball", "exact"]
+HIDDEN_ZERO = "(0.1 + 0.2 - 0.3)"  # 5.6e-17 in floats
+
+
+def motion(x, v, x_rate, v_rate):
+    x, v, x_rate, v_rate = np.array([x, v, x_rate, v_rate], dtype=float)
+    return Trajectory({"x": x, "v": v}, {"x": x_rate, "v": v_rate}, (("x", "v"),))
+
+
+TWO_ROWS = motion([1, -3], [2, 1], [3, 2], [5, -1])
+
+
+def test_the_forms_of_newtons_law():
+    f = Jet(parse("x^2*v^3"), {"x": 1.0, "v": 2.0}, {"x": 3.0, "v": 5.0}, FLOATS)  # f_x 16, f_v 12
+    assert residuals.plus_form(f, "x", "v") == 5 * 12 + 2 * 16
+    assert residuals.minus_form(f, "x", "v") == 5 * 12 - 2 * 16
+    assert residuals.newton(f, 7, "x", "v") == 7 * 5 + 16
+    assert residuals.newton_as_printed(f, 7, "x", "v") == 7 * 5 - 16
+
+
+def splits(count):
+    state = {f"z{i}": i + 1.0 for i in range(count)}
+    f = Jet(parse(" + ".join(state)), state, state, FLOATS)
+    return list(FITNESSES["grouped"].alternatives(f, Roles(tuple(state))))
+
+
+def test_splits_are_halves_and_the_first_takes_the_odd_variable():
+    assert splits(3) == ["z0, z1; z2", "z0, z2; z1"]
+
+
+def test_the_limit_on_variables_is_inclusive():
+    assert len(splits(MAX_VARIABLES)) == 462  # 12! / (6! 6! 2)
+    with pytest.raises(InputError, match="not 13"):
+        splits(MAX_VARIABLES + 1)
+
+
+@pytest.mark.parametrize("fitness", ["ratio-plus", "ratio-minus", "grouped"])
+def test_dividing_by_a_derivative_that_is_rounding_noise_is_undefined(fitness):
+    assert score(fitness, f"{HIDDEN_ZERO}*x + v", TWO_ROWS).undefined_rows == 2
+
+
+@pytest.mark.parametrize("term", ["sin({})", "{}^2", "{}^0", "{}^(1/2)", "{}*2", "tanh({})"])
+def test_a_hidden_zero_that_is_no_pole_is_harmless(term):
+    assert score("hfit", f"x + {term.format(HIDDEN_ZERO)}", TWO_ROWS).undefined_rows == 0
+
+
+def test_the_tangent_has_its_poles_and_other_functions_do_not():
+    assert score("hfit", "x + tanh(pi/2)", TWO_ROWS).undefined_rows == 0
+
+
+def test_a_denominator_that_cancels_only_further_down_is_seen():
+    assert score("hfit", f"x + 1/(2*sin({HIDDEN_ZERO}))", TWO_ROWS).undefined_rows == 2
+
+
+@pytest.mark.parametrize("precision", PRECISIONS)
+def test_a_missing_rate_leaves_its_row_undefined(precision):
+    found = score("hfit", "x", motion([1, 1], [2, 2], [3, np.nan], [5, 5]), precision=precision)
+    assert found.undefined_rows == 1
+    assert float(found.value_on_defined_rows) == pytest.approx(-log(1 + 3 + 6))
+
+
+def test_among_equal_pairs_the_best_is_one_that_is_defined_everywhere():
+    ones = np.ones(2)
+    rates = {"x": ones, "y": np.array([-1, np.nan]), "z": -ones}
+    found = score("ratio-plus", "x + y + z", Trajectory(dict.fromkeys("xyz", ones), rates))
+    assert (found.value, found.chosen) == (0, "x, z")
+
+
+def test_the_worst_pair_is_the_lowest_and_the_best_the_highest():
+    rates = {z: np.array([rate]) for z, rate in zip("xyz", (1.0, 2.0, 8.0), strict=True)}
+    job = "x + y + z", Trajectory(rates, rates)
+    assert score("ratio-plus", *job).value == pytest.approx(-log(2 + 1 / 8))
+    worst = score(replace(FITNESSES["ratio-plus"], takes="worst"), *job)
+    assert (worst.value, worst.chosen) == (pytest.approx(-log(2 + 1 / 2)), "x, y")
+
+
+def test_a_perfect_score_is_not_minus_zero():
+    assert str(score("lfit", "1", TWO_ROWS).value) == "0.0"
+
+
+def test_a_score_as_text():
+    def lines(*job, **options):
+        return str(score(*job, TWO_ROWS, **options)).splitlines()
+
+    assert lines("mse", "x", target="v") == [
+        "mse of x: 8.5",
+        "  the tutorial; lower is better, and 0 is perfect",
+        "  undefined on 0 of 2 rows",
+    ]
+    assert lines("hfit", "log(x)") == [
+        "hfit of log(x): undefined",
+        "  Hillar and Sommer, Eq. 11; higher is better, and 0 is perfect",
+        "  undefined on 1 of 2 rows; on the others it is -2.302585093",
+    ]
+    assert lines("ratio-plus", "v")[2:] == [
+        "  undefined on 2 of 2 rows",
+        "  best choice of variables: x, v",
+    ]
+
+
+def test_a_score_as_json():
+    whole, part, none = (
+        score("ratio-plus", f, TWO_ROWS).to_json() for f in ("x", "log(x)", "log(-v)")
+    )
+    assert whole["value"] == pytest.approx(-(log(1 + 3 / 5) + log(1 + 2)) / 2)
+    assert (part["value"], part["value_on_defined_rows"]) == (None, pytest.approx(-log(1 + 3 / 5)))
+    assert (none["value_on_defined_rows"], whole["chosen"]) == (None, "x, v")
+    assert score("hfit", "x", TWO_ROWS).to_json()["chosen"] is None
