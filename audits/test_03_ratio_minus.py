@@ -160,7 +160,7 @@ def test_other_kinetic_energies(evidence: Evidence) -> None:
     COMMENT.states("Section 3, after Eq. 8"),
     "The double pendulum's Lagrangian, T − V, cannot be found with Eq. 6.",
     expect=HOLDS,
-    headline="Eq. 6 cannot find the double pendulum's Lagrangian, for any pair, sign or parameters.",
+    headline="Eq. 6 cannot find the double pendulum's Lagrangian, for any pair or parameters.",
 )
 def test_double_pendulum_lagrangian(evidence: Evidence) -> None:
     fails_every_pair(evidence, evidence.in_favour, lagrangian)

@@ -105,7 +105,7 @@ def test_true_lagrangian_scores_zero(evidence: Evidence) -> None:
     COMMENT.states("Section 4"),
     "Searching for the highest LFit finds the system's Lagrangian.",
     expect=FALSE,
-    headline="Maximising LFit need not find the Lagrangian: constants and tiny formulas tie or win.",
+    headline="LFit's best formula need not be a Lagrangian: constants and tiny ones tie or win.",
 )
 def test_maximising_lfit(evidence: Evidence) -> None:
     f, epsilon = general("f", x, v), Symbol("epsilon")

@@ -1,4 +1,4 @@
-"""HFit and LFit of fresh formulas, beside symengine and sympy; and the GA beside a row-by-row one."""
+"""HFit and LFit beside symengine and sympy, and the GA beside row-by-row evaluation."""
 
 import argparse
 import math

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physaudit.fitness.definitions import Alternatives, Fitness, Roles
-from physaudit.formula.arithmetic import Arithmetic, evaluate
+from physaudit.formula.arithmetic import Arithmetic, evaluate_nodes
 from physaudit.formula.floats import FLOATS
 from physaudit.formula.jet import Jet
 from physaudit.formula.rounding import ROUNDED, Rounded
@@ -41,13 +41,14 @@ def float_residuals(
     with np.errstate(all="ignore"):
         if fitness.divides:
             state = _each(trajectory.values, Rounded.of), _each(trajectory.rates, Rounded.of)
-            rounded, found = residuals_in(ROUNDED, fitness, formula, *state, roles)
-            f, found = rounded.value, _each(found, lambda terms: [r.value for r in terms])
+            f, found = residuals_in(ROUNDED, fitness, formula, *state, roles)
+            f, found = f.value, _each(found, lambda terms: [r.value for r in terms])
         else:
             values, rates = trajectory.values, trajectory.rates
             f, found = residuals_in(FLOATS, fitness, formula, values, rates, roles)
-            for pole in _poles_that_may_cancel(formula):
-                f = f + evaluate(pole, _each(values, Rounded.of), ROUNDED).nonzero().value
+            if poles := _poles_that_may_cancel(formula):
+                rounded = evaluate_nodes(nodes(*poles), _each(values, Rounded.of), ROUNDED)
+                f = sum((rounded[pole].nonzero().value for pole in poles), start=f)
         nothing = np.zeros(len(trajectory)) * f  # NaN where f is undefined, else 0
         return _each(found, lambda terms: [terms[0] + nothing, *terms[1:]])
 

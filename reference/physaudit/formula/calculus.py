@@ -112,6 +112,8 @@ class Moving(Generic[T]):
 
     value: Any
     rate: Any = None
+    circle: dict[str, Moving[T]] | None = None
+    """Its sine and cosine, once known. They are slow to compute, and each is the other's slope."""
 
     def __neg__(self) -> Moving[T]:
         return Moving(-self.value, None if self.rate is None else -self.rate)
@@ -149,6 +151,14 @@ def moving(m: Arithmetic[T]) -> Arithmetic[Moving[T]]:
             return Moving(y)
         return Moving(y, CHAIN_RULES[op][0](m, args[0].rate, y, args[0].value))
 
+    def circular(op: str, a: Moving[T]) -> Moving[T]:
+        if a.rate is None:
+            return apply(op, a)
+        if a.circle is None:
+            sin, cos = m.functions["sin"](a.value), m.functions["cos"](a.value)
+            a.circle = {"sin": Moving(sin, a.rate * cos), "cos": Moving(cos, -(a.rate * sin))}
+        return a.circle[op]
+
     def power(a: Moving[T], n: Rational) -> Moving[T]:
         if n == 1:
             return a
@@ -165,7 +175,7 @@ def moving(m: Arithmetic[T]) -> Arithmetic[Moving[T]]:
         rate = sum(shares[1:], shares[0]) if shares else None
         return Moving(m.general(name, orders, *plain), rate)
 
-    functions = {op: partial(apply, op) for op in m.functions}
+    functions = {op: partial(circular if op in ("sin", "cos") else apply, op) for op in m.functions}
     return Arithmetic(lambda value: Moving(m.number(value)), power, functions, general)
 
 

@@ -87,7 +87,10 @@ ROUNDED: Arithmetic[Rounded] = Arithmetic(
     functions={
         **OPERATORS,
         **{op: partial(_apply, FLOATS.functions[op]) for op in [*FUNCTIONS, "^", "pi"]},
+        # Sine and cosine change no faster than their argument.
+        "sin": lambda a: Rounded.of(np.sin(a.value), a.error),
+        "cos": lambda a: Rounded.of(np.cos(a.value), a.error),
         "log": lambda a: _apply(np.log, a.nonzero()),
-        "tan": lambda a: _apply(np.sin, a) / _apply(np.cos, a),
+        "tan": lambda a: ROUNDED.functions["sin"](a) / ROUNDED.functions["cos"](a),
     },
 )

@@ -7,7 +7,6 @@ import numpy as np
 
 from physaudit.errors import InputError
 from physaudit.mechanics.naming import guess_pairs
-from physaudit.mechanics.trajectory import Array
 from physaudit.recordings import runs
 from physaudit.recordings.loading import ReadOptions, Source, load
 from physaudit.recordings.names import short
@@ -75,7 +74,11 @@ class Inspection:
 def inspect(source: Source, **options: Unpack[ReadOptions]) -> Inspection:
     """Read a file or table, and describe its columns, runs, gaps, noise and disagreements."""
     recording = load(source, **options)
-    if options.get("time") is None and _is_shuffled(recording.clock):
+    if (
+        options.get("time") is None
+        and recording.clock is not None
+        and runs.is_shuffled(recording.clock)
+    ):
         recording.warnings.append(f"{recording.time_name!r} is in no order: it is a plain input")
         recording = replace(recording, clock=None)
     if recording.clock is None:
@@ -91,11 +94,6 @@ def inspect(source: Source, **options: Unpack[ReadOptions]) -> Inspection:
     return Inspection(
         recording, _lengths(run), gaps, step, {z: s for z, s in noise.items() if s >= 0}
     )
-
-
-def _is_shuffled(clock: Array | None) -> bool:
-    """Random inputs step up about half of the time; a clock nearly always does, or never."""
-    return clock is not None and len(clock) > 10 and 0.3 < np.mean(np.diff(clock) > 0) < 0.7
 
 
 def _lengths(run: runs.Index) -> tuple[int, ...]:

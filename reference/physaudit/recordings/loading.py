@@ -13,8 +13,9 @@ from physaudit.errors import InputError
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.parser import FormulaLike, parse
 from physaudit.formula.tree import symbols
-from physaudit.mechanics.trajectory import Array, Pairs, state_order
-from physaudit.recordings import angles, names, runs
+from physaudit.mechanics.trajectory import Pairs, state_order
+from physaudit.recordings import names, runs
+from physaudit.recordings.angles import with_angles
 from physaudit.recordings.cells import read_cells
 from physaudit.recordings.recording import Recording
 from physaudit.recordings.table import Table, from_cells, from_columns
@@ -56,15 +57,13 @@ def load(source: Source, **options: Unpack[ReadOptions]) -> Recording:
         table = from_columns(source)
 
     recording = _timed(runs.stacked(table), options)
-    declared = {
-        name.partition(":")[0]: name.partition(":")[2]
-        for name in names.split(options.get("angles"))
-    }
-    recording = _with_angles(recording, list(recording.data), declared)
+    declared = dict(name.partition(":")[::2] for name in names.split(options.get("angles")))
+    recording = with_angles(recording, recording.measured, declared)
     for name, formula in _definitions(options.get("let")):
-        recording = _with_angles(_defined(recording, name, formula), [name], declared)
+        recording = _defined(recording, name, formula)
+        recording = with_angles(recording, [recording.find(name)], declared)
     for name in declared:
-        names.resolve(name, list(recording.data))
+        recording.find(name)  # refuses a name that is no column
 
     variables = [
         names.resolve(name, list(recording.data)) for name in names.split(options.get("vars"))
@@ -122,60 +121,6 @@ def _timed(table: Table, options: ReadOptions) -> Recording:
     )
 
 
-def _with_angles(
-    recording: Recording, candidates: list[str], declared: Mapping[str, str]
-) -> Recording:
-    """Angles among the candidates, in radians and unwrapped: the declared and the plain ones."""
-    data = dict(recording.data)
-    units = {
-        name: unit for typed, unit in declared.items() for name in names.matches(typed, list(data))
-    }
-    if odd := set(units.values()) - {"", "deg", "rad"}:
-        raise InputError(f"an angle's unit is deg or rad, not {min(odd)!r}")
-    ordered = (
-        recording.clock is not None and np.mean(np.diff(recording.clock, prepend=-np.inf) > 0) > 0.8
-    )
-    run = (
-        recording.run if ordered and _may_jump(data, candidates, units) else recording.labelled_run
-    )
-
-    converted = []
-    for name in (name for name in candidates if name in recording.measured or name in units):
-        unit = units.get(name) or ("deg" if angles.says_degrees(name) else names.unit(name))
-        guess = (
-            angles.looks_like_degrees
-            if name in units
-            else lambda *a: ordered and angles.wraps(*a, 360)
-        )
-        if unit == "deg" or (not unit and guess(data[name], run)):
-            data[name] = np.radians(data[name])
-            converted.append(name)
-        if ordered and (name in units or angles.wraps(data[name], run, angles.TURN)):
-            before, data[name] = data[name], angles.unwrapped(data[name], run)
-            if name not in units and not np.array_equal(before, data[name], equal_nan=True):
-                recording.warnings.append(f"{name!r} wraps like an angle, and was unwrapped")
-
-    recording = replace(recording, data=data)
-    for angle in converted if ordered else ():  # grows, as a rate's own rate follows it
-        for name in (n for n in recording.measured if n not in converted and not names.unit(n)):
-            found = recording.agreement(angle, name)
-            if replace(found, scale=np.radians(found.scale)).is_velocity:
-                data[name] = np.radians(data[name])
-                converted.append(name)
-    if converted:
-        recording.warnings.append(f"converted from degrees to radians: {', '.join(converted)}")
-    return recording
-
-
-def _may_jump(data: Mapping[str, Array], candidates: list[str], units: Mapping[str, str]) -> bool:
-    """Only then are the runs needed, and a table whose time is out of order refused."""
-    nowhere = np.zeros(len(next(iter(data.values()))), dtype=np.intp)
-    turns = (angles.TURN, angles.TURN_DEGREES)
-    return bool(units) or any(
-        angles.wraps(data[z], nowhere, turn) for z in candidates for turn in turns
-    )
-
-
 def _definitions(let: Any) -> list[tuple[str, FormulaLike]]:
     if isinstance(let, Mapping):
         return list(let.items())
@@ -199,7 +144,8 @@ def _defined(recording: Recording, name: str, source: FormulaLike) -> Recording:
 
 def _pairs(coords: Any, columns: list[str]) -> Pairs:
     pairs = []
-    for item in coords.items() if isinstance(coords, Mapping) else names.split(coords):
+    items: Iterable[Any] = coords.items() if isinstance(coords, Mapping) else names.split(coords)
+    for item in items:
         if isinstance(item, str):
             item = [item] if names.matches(item, columns) else re.split(r":(?! )", item)
         if not 1 <= len(item) <= 2:

@@ -92,6 +92,11 @@ def time_column(columns: dict[str, NDArray[Any]], headed: bool) -> str | None:
     )
 
 
+def is_shuffled(clock: Array) -> bool:
+    """Random inputs step up about half of the time; a clock nearly always does, or never."""
+    return len(clock) > 10 and bool(0.3 < np.mean(np.diff(clock) > 0) < 0.7)
+
+
 def seconds(column: NDArray[Any], name: str) -> Array:
     """A column of numbers as it is, or of clock times as seconds from the first."""
     if column.dtype != object:
@@ -100,7 +105,7 @@ def seconds(column: NDArray[Any], name: str) -> Array:
 
     try:
         dated = "-" in column[0]
-        clock = pd.to_datetime(column, format="ISO8601") if dated else pd.to_timedelta(column)
+        clock: Any = pd.to_datetime(column, format="ISO8601") if dated else pd.to_timedelta(column)
     except (ValueError, TypeError):
         raise InputError(
             f"{name!r} holds text such as {column[0]!r}, not numbers or ISO times"
