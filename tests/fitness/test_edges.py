@@ -1,5 +1,6 @@
 """Corners of scoring: limits, gaps in the data, hidden zeros, and how a score is shown."""
 
+import tracemalloc
 from dataclasses import replace
 from math import log
 
@@ -9,6 +10,7 @@ import pytest
 from physaudit import InputError, score
 from physaudit.fitness import residuals
 from physaudit.fitness.definitions import FITNESSES, MAX_VARIABLES, Roles
+from physaudit.fitness.rows import BLOCK
 from physaudit.formula.floats import FLOATS
 from physaudit.formula.jet import Jet
 from physaudit.formula.parser import parse
@@ -75,11 +77,26 @@ def test_a_missing_rate_leaves_its_row_undefined(precision):
     assert float(found.value_on_defined_rows) == pytest.approx(-log(1 + 3 + 6))
 
 
-def test_among_equal_pairs_the_best_is_one_that_is_defined_everywhere():
-    ones = np.ones(2)
-    rates = {"x": ones, "y": np.array([-1, np.nan]), "z": -ones}
+def test_among_equal_pairs_the_best_has_the_fewest_undefined_rows():
+    ones = np.ones(3)
+    rates = {"x": ones, "y": np.array([-1, np.nan, np.nan]), "z": np.array([-1, -1, np.nan])}
     found = score("ratio-plus", "x + y + z", Trajectory(dict.fromkeys("xyz", ones), rates))
-    assert (found.value, found.chosen) == (0, "x, z")
+    assert (found.value_on_defined_rows, found.chosen) == (0, "x, z")
+
+
+def test_memory_does_not_grow_with_the_size_of_the_formula_times_the_rows():
+    x = np.linspace(1, 2, 32 * BLOCK)
+    long = parse(" + ".join(f"{n}*x" for n in range(2, 30)))
+    tracemalloc.start()
+    score("mse", long, Trajectory({"x": x}), target="x")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10 * x.nbytes  # a column for each node would be 56
+
+
+@pytest.mark.parametrize(("typed", "has"), [("FLOAT", "hex"), ("BALL", "rad"), ("EXACT", "evalf")])
+def test_each_precision_gives_its_own_kind_of_number(typed, has):
+    assert hasattr(score("hfit", "x", TWO_ROWS, precision=typed.lower()).value, has)
 
 
 def test_the_worst_pair_is_the_lowest_and_the_best_the_highest():
