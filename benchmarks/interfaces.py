@@ -70,8 +70,8 @@ FEATURES = [
     Feature("vet", ["vet", "hfit"], "vet('hfit')"),
     Feature(
         "conform",
-        ["conform", "hfit", "examples/adapters/fitnesses.py:hfit"],
-        "conform('hfit', 'examples/adapters/fitnesses.py:hfit')",
+        ["conform", "hfit", "examples/adapters/sympy_fitness.py:hfit"],
+        "conform('hfit', 'examples/adapters/sympy_fitness.py:hfit')",
     ),
 ]
 
@@ -124,10 +124,10 @@ def row(feature: Feature, file: Path, warm_up: Path, folder: Path) -> dict[str, 
     }
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    quick = parser.parse_args(arguments).quick
+    quick = parser.parse_args().quick
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         files = [recording(folder, rows) for rows in ([1000] if quick else [1000, 10_000, 100_000])]

@@ -126,10 +126,10 @@ def row_by_row_run(seed: int, generations: int) -> float:
     return min(map(loss, population))
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    quick = parser.parse_args(arguments).quick
+    quick = parser.parse_args().quick
     cases = [(f, s) for f in ("hfit", "lfit") for s in ("harmonic-oscillator", "double-pendulum")]
     print(tabulate([fitness_row(*case, 160 if quick else 600) for case in cases], "keys", "github"))
 

@@ -26,8 +26,9 @@ def panels(columns: int = 1, rows: int = 1, **options: Any) -> tuple[Figure, lis
 
 def png(figure: Figure) -> bytes:
     """The figure as a file for `write_report`. Titles and labels are plain text, never maths."""
+    texts = figure.findobj(Text)  # first, because it creates the ticks
     ticks = {text for panel in figure.axes for text in _tick_labels(panel)}
-    for text in figure.findobj(Text):
+    for text in texts:
         if text not in ticks:
             text.set_parse_math(False)
     file = io.BytesIO()
