@@ -137,6 +137,7 @@ def main() -> None:
             sizes = files if "FILE" in feature.arguments else files[:1]
             rows += [row(feature, file, warm_up, folder) for file in sizes]
         if not quick:
+            rows.append(row(FEATURES[2], recording(folder, 1_000_000), warm_up, folder))
             rows.append(
                 {
                     "Feature": "audit",

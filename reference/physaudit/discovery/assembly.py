@@ -7,13 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from physaudit.discovery.balancing import DEPENDENT, Fit, Fitted, Fitter, linearised
-from physaudit.discovery.criteria import Balance
+from physaudit.discovery.criteria import EXACT, Balance
 from physaudit.discovery.prior import Prior
 from physaudit.discovery.search import PROGRESS
 from physaudit.discovery.subsets import best_subsets
 from physaudit.discovery.terms import inner_constants, is_friction
 from physaudit.discovery.variation import pick
-from physaudit.discovery.windows import EXACT
 from physaudit.formula.tree import Formula, symbols
 from physaudit.mechanics.trajectory import Array
 

@@ -1,6 +1,7 @@
 """Linear algebra for laws of motion: the coefficients of some terms, and which term to add next."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import mul
 
@@ -12,7 +13,7 @@ from physaudit.discovery.terms import cost, inner_constants, is_friction, weight
 from physaudit.discovery.variation import graft
 from physaudit.formula.calculus import derivative
 from physaudit.formula.floats import evaluate_floats
-from physaudit.formula.tree import ONE, Formula, Symbol, number, size, total
+from physaudit.formula.tree import ONE, Formula, Symbol, number, total
 from physaudit.mechanics.trajectory import Array
 
 EVIDENCE = 25
@@ -21,6 +22,9 @@ earn its place by removing a share of the error, however long the recording is."
 SLIGHT = 0.02
 """Apparatus distorts a motion by a percent or so, as a tilted camera does. A term that explains
 less than this share of the motion is therefore kept only if it halves the error."""
+ABOVE_NOISE, WARY_EVIDENCE = 3.0, 10.0
+"""An error of this many floors is the apparatus's own, and some term will always trace a part of
+it. It then counts as so few windows that a simple term must divide it by about 1.4."""
 NO_FRICTION = 2e-4
 """A drag below this share of the forces is the drift of a numerical integrator."""
 SETTLED = 0.1
@@ -38,6 +42,8 @@ class Fit:
     terms: tuple[Formula, ...]
     coefficients: Array
     misfit: Misfit
+    price: float
+    """Nats to describe the law. The length adds those for its residuals."""
     length: float
 
     def candidate(self) -> "Fitted":
@@ -48,7 +54,9 @@ class Fit:
                 if term is not ONE and not is_friction(term)
             ]
         )
-        return Fitted(law, self.terms, self.misfit.error, size(law), self.length, self, probation=1)
+        return Fitted(
+            law, self.terms, self.misfit.error, round(self.price), self.length, self, probation=1
+        )
 
 
 @dataclass(frozen=True)
@@ -96,7 +104,7 @@ class Fitter:
                 break
             gain = np.inf if best is None else best.length - length
             if gain > 0:
-                best = Fit(tuple(terms), c / np.abs(scale).mean(), near, length)
+                best = Fit(tuple(terms), c / np.abs(scale).mean(), near, price, length)
             if gain < SETTLED:
                 break
         return best
@@ -110,9 +118,12 @@ class Fitter:
             return None
         return self.fit(fit.terms, near)
 
-    def pruned(self, fit: Fit) -> Fit:
-        """Without its slight terms. Friction is no part of the law, and stays if it is there at all."""
-        allowed = min(2 * fit.misfit.error, np.hypot(fit.misfit.error, SLIGHT))
+    def simplified(self, fit: Fit, rivals: Iterable[Fit]) -> Fit:
+        """The law without what only traces the apparatus. It may be one of the simpler rivals."""
+        error = fit.misfit.error
+        allowed = min(2 * error, np.hypot(error, SLIGHT))
+        if error > ABOVE_NOISE * self.balance.floor:
+            fit = min([fit, *filter(None, map(self.refit, rivals))], key=self._wary_length)
         while len(fit.terms) > 1:
             smaller = []
             for term in fit.terms:
@@ -123,6 +134,11 @@ class Fitter:
                 break
             fit = min(smaller, key=lambda new: new.misfit.error)
         return fit
+
+    def _wary_length(self, fit: Fit) -> float:
+        """Friction is free, since it is no part of the law."""
+        law = [term for term in fit.terms if not is_friction(term)]
+        return self.price(law) + WARY_EVIDENCE * math.log(fit.misfit.error + self.balance.floor)
 
     def slopes(self, fit: Fit) -> list[Formula]:
         """How the law changes with each inner constant. To first order these are more terms."""

@@ -6,11 +6,11 @@ import numpy as np
 
 from physaudit.checks.scatter import check_constraint
 from physaudit.checks.verdict import Verdict
-from physaudit.discovery.criteria import Constraint
+from physaudit.discovery.criteria import EXACT, Constraint
 from physaudit.discovery.hunt import FEWEST_ROWS, Finding, Hunt, held_out
 from physaudit.discovery.results import Constant, Law, round_value
 from physaudit.discovery.terms import weighted_sum
-from physaudit.discovery.windows import EXACT, Windows
+from physaudit.discovery.windows import Windows
 from physaudit.errors import InputError
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import ONE, Formula

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from physaudit.discovery.terms import factors, is_friction
-from physaudit.discovery.windows import EXACT, Windows
+from physaudit.discovery.windows import Windows
 from physaudit.fitness.residuals import euler_lagrange, hamilton_p, hamilton_q
 from physaudit.formula.floats import FLOATS, evaluate_floats
 from physaudit.formula.jet import Jet
@@ -20,13 +20,17 @@ from physaudit.formula.parser import FormulaLike, parse
 from physaudit.formula.tree import ONE, ZERO, Formula, Symbol, symbols
 from physaudit.mechanics.trajectory import Array, Trajectory
 
+EXACT = 1e-6
+"""A relative error that counts as none. Below it lie the errors of estimating derivatives."""
+UNCANCELLED = 0.4
+"""Noise in an acceleration partly cancels against that in the force, but this share never does."""
 VARYING_MASS = 8.0
 """Nats: as much as two simple terms."""
 FLAT = 0.05
 """This share of the typical squared gradient is added to each, since a level has flat spots."""
 SPIKE = 200
 """A term that is this many times steeper somewhere than it typically is describes a few rows."""
-MOST_RIPPLES = 4
+MOST_RIPPLES = 8
 """A term's typical gradient, over its swing. It is 1 for x, and about k for cos(k x)."""
 
 
@@ -49,6 +53,8 @@ class Balance(ABC):
 
     start: tuple[Formula, ...] = ()
     """The terms that a search begins with."""
+    floor = EXACT
+    """The relative error that noise alone would leave. To do better is no merit."""
 
     def __init__(self, windows: Windows) -> None:
         self.windows, self.rows, self.centres = windows, windows.rows, windows.centres
@@ -103,14 +109,16 @@ class _Prediction(Balance):
 
     def __init__(self, windows: Windows, predicted: Sequence[str]) -> None:
         super().__init__(windows)
-        self.signal, self.floors = windows.paces(predicted), windows.floors(predicted)
+        self.signal = windows.paces(predicted)
+        self._floors = EXACT + UNCANCELLED * windows.noises(predicted)
+        self.floor = float(self._floors.mean())
 
     def misfit(self, residual: Array, scale: Array) -> Misfit:
         count, equations = residual.shape
         inverse = np.linalg.inv(scale) / self.signal[:, None]
         errors = (inverse @ residual[..., None])[..., 0]
         covariance = errors.T @ errors / count
-        root = np.linalg.cholesky(covariance + np.diag(self.floors**2))
+        root = np.linalg.cholesky(covariance + np.diag(self._floors**2))
         weights = np.linalg.inv(root) @ inverse / np.sqrt(count)
         force = weights.mT @ (weights @ residual[..., None])
         return Misfit(
@@ -173,7 +181,7 @@ class Lagrangian(_Prediction):
 
 
 class Hamiltonian(_Prediction):
-    """Hamilton's equations. They fix the scale of H, so the term 1 stands for the measured rates."""
+    """Hamilton's equations. They fix the scale of H, so the term 1 stands for the rates."""
 
     start = (ONE,)
 
@@ -206,7 +214,6 @@ class _Level(Balance):
 
     def __init__(self, windows: Windows, known: Sequence[Formula], units: Array) -> None:
         super().__init__(windows)
-        self.floor = windows.floors(self.rows.variables).min() if windows.draws else EXACT
         self._units, self._known = units, np.zeros((len(self.rows), len(units), 0))
         if known:
             normals = np.stack([self._gradient(self._jet(law)) for law in known], axis=-1)
@@ -236,6 +243,7 @@ class Conserved(_Level):
 
     def __init__(self, windows: Windows, known: Sequence[Formula] = ()) -> None:
         super().__init__(windows, known, windows.paces(windows.rows.variables))
+        self.floor = EXACT + float(windows.noises(self.rows.variables).mean())
 
     def columns(self, term: Formula) -> tuple[Array, Array]:
         f = self._jet(term)

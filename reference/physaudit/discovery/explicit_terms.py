@@ -112,7 +112,7 @@ def curves(argument: Formula, rows: Rows, signal: Array, rng: Generator) -> Iter
     """Decays, poles, steps, peaks and a wave in one argument, scaled to its range in the data."""
     values = evaluate_floats(argument, rows.inputs)
     low, span = values.min(), np.ptp(values)
-    if not 0 < span < math.inf:
+    if not TINY**0.4 < span < TINY**-0.4:  # its square must be a float too
         return
     for rate in np.exp(np.arange(-1, 4) + rng.random(5)) / span:
         centre = low + span * rng.random()

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from physaudit.checks.verdict import TOLERANCE, Verdict
 from physaudit.discovery.assembly import Assembly
 from physaudit.discovery.balancing import Fit, Fitted, Fitter
-from physaudit.discovery.criteria import Balance
+from physaudit.discovery.criteria import EXACT, Balance
 from physaudit.discovery.results import Law
 from physaudit.discovery.search import PROGRESS, Effort, Outcome, search
 from physaudit.discovery.stating import stated
-from physaudit.discovery.windows import EXACT
 from physaudit.formula.tree import Formula
 
 FEWEST_ROWS = 12
@@ -24,7 +23,7 @@ SEARCHED, MEASURED = 160, 4000
 HOPELESS = 0.6
 """The founders alone approximate a smooth law to a smaller relative error than this."""
 RETRIES = 3
-"""Further starts after an answer that fails its check. One that holds, above the noise, gets one."""
+"""Further starts after an answer that fails its check. One that holds above the noise gets one."""
 SIMILAR = 5
 """True laws of one recording have errors within this factor of each other."""
 
@@ -49,10 +48,6 @@ class Finding:
     @property
     def holds(self) -> bool:
         return self.checked.verdict == "holds"
-
-    @property
-    def price(self) -> float:
-        return self.fitter.price(self.fit.terms)
 
 
 class Hunt:
@@ -82,7 +77,7 @@ class Hunt:
             fit = outcome.best and fitter.refit(outcome.best.fit)
             if fit is None or fit.misfit.error > hopeless:
                 return []
-            fit = fitter.tuned(fitter.pruned(fit))
+            fit = fitter.tuned(fitter.simplified(fit, (rival.fit for rival in outcome.front)))
             law = stated(fitter, fit)
             return [Finding(law, judge(law.formula), fit, fitter, outcome.front)]
 
@@ -91,7 +86,7 @@ class Hunt:
         if not (findings and first.best) or self.is_cut_short:
             return findings
         holds, error = findings[0].holds, findings[0].checked.error
-        if first.ending == "noise floor" or (holds and error and error.low == 0):
+        if first.ending == "noise floor" or (error and error.low == 0):
             self.ending = "noise floor"
         elif retry and self.effort.restarts is None:
             second = self._search(criterion, 1 if holds else RETRIES, 1)

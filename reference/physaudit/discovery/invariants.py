@@ -7,11 +7,11 @@ import numpy as np
 
 from physaudit.checks.verdict import TOLERANCE
 from physaudit.discovery.constraints import constraints
-from physaudit.discovery.criteria import Conserved
+from physaudit.discovery.criteria import EXACT, Conserved
 from physaudit.discovery.hunt import SEARCHED, Finding
 from physaudit.discovery.stating import stated
 from physaudit.discovery.study import Study
-from physaudit.discovery.windows import EXACT, Windows
+from physaudit.discovery.windows import Windows
 from physaudit.formula.calculus import derivative, time_derivative
 from physaudit.formula.tree import Formula, Symbol
 from physaudit.mechanics.simulation import at_states
@@ -36,7 +36,7 @@ def invariants(study: Study) -> list[Finding]:
         if (
             state
             and state[0].holds
-            and not (sound and mechanics[0].price < state[0].price + PATCHWORK)
+            and not (sound and mechanics[0].fit.price < state[0].fit.price + PATCHWORK)
         ):
             return state
     energies = [study.energy(finding, "conserved") for finding in mechanics]
@@ -99,7 +99,7 @@ def _symmetries(study: Study, mechanics: Finding, energy: Finding) -> list[Findi
         ),
         study.judge("conserved"),
         most=len(rows.variables) - 2,
-        ceiling=mechanics.law.error / 3 + EXACT,
+        ceiling=EXACT,
     )
     # These constants come from the found equations, and are no surer than theirs.
     precision = max([EXACT, *(c.uncertainty / abs(c.value) for c in mechanics.law.constants)])

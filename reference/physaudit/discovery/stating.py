@@ -6,10 +6,10 @@ from fractions import Fraction
 import numpy as np
 
 from physaudit.discovery.balancing import Fit, Fitter, linearised
+from physaudit.discovery.criteria import EXACT
 from physaudit.discovery.results import Constant, Law, round_value
 from physaudit.discovery.terms import cost, factors, inner_constants, is_friction, weighted_sum
 from physaudit.discovery.variation import graft
-from physaudit.discovery.windows import EXACT
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.printer import text
 from physaudit.formula.tree import ONE, Formula, Symbol, number, symbols
@@ -28,10 +28,10 @@ def degree(term: Formula, pairs: Pairs) -> int:
 
 
 def stated(fitter: Fitter, fit: Fit, as_energy: bool = False, precision: float = EXACT) -> Law:
-    """The law, led by its simplest kinetic term. No constant is surer than the relative `precision`.
+    """The law, led by its simplest kinetic term. No constant is surer than `precision` of itself.
 
-    With `as_energy`, a Lagrangian is reported as its energy Σ v ∂L/∂v − L, in which a term of degree
-    n in the velocities is multiplied by n − 1.
+    With `as_energy`, a Lagrangian is reported as its energy Σ v ∂L/∂v − L, in which a term of
+    degree n in the velocities is multiplied by n − 1.
     """
     pairs, inner = fitter.balance.rows.pairs, inner_constants(*fit.terms)
 

@@ -30,8 +30,8 @@ HALF = Fraction(1, 2)
 # can bend a term into many shapes, so it costs most. Physics seldom needs x twice, as in x*sin(x).
 COEFFICIENT, SYMBOL, REPEAT, EXPONENT, CONSTANT = 2.2, 0.8, 1.5, 0.3, 3.5
 FRACTION = 3.0
-OFFSET = 1.5
-"""A lone variable is cheap, because a recording's origin is seldom at the equilibrium."""
+HARMONIC = 1.7
+"""Off the price of a linear or quadratic term: near any equilibrium, every law is made of them."""
 OPERATIONS = {**dict.fromkeys(FUNCTIONS, 1.6), "*": 1.0, "/": 1.6, "^": 4.0}
 
 _remembered = lru_cache(maxsize=8192)
@@ -137,10 +137,21 @@ def _cost(term: Formula) -> float:
             return OPERATIONS.get(node.op, 0)
         return (SYMBOL + REPEAT) * isinstance(node, Symbol)
 
-    if isinstance(term, Symbol):
-        return OFFSET
     written: float = fold(term, lambda node, below: own(node) + sum(below))
-    return COEFFICIENT + written - REPEAT * len(symbols(term))
+    harmonic = fold(term, _degree) <= 2
+    return COEFFICIENT + written - REPEAT * len(symbols(term)) - HARMONIC * harmonic
+
+
+def _degree(node: Formula, below: Sequence[float]) -> float:
+    """As a polynomial with no constants, and otherwise infinite."""
+    match node:
+        case Symbol():
+            return 1
+        case Power(_, int(n)) if n > 0:
+            return n * below[0]
+        case Apply("+" | "-" | "*" as op):
+            return sum(below) if op == "*" else max(below)
+    return math.inf
 
 
 def cost(terms: Sequence[Formula]) -> float:

@@ -12,10 +12,6 @@ from numpy.typing import NDArray
 
 from physaudit.mechanics.trajectory import Array, Trajectory
 
-EXACT = 1e-6
-"""A relative error that counts as none. Below it lie the errors of estimating derivatives."""
-UNCANCELLED = 0.4
-"""Noise in a rate partly cancels against noise in the values, but this share of it never does."""
 WIDTH = 2.5
 """In radians of the fastest oscillation. A wider window would also average away its overtones."""
 FEWEST = 12
@@ -108,14 +104,14 @@ class Windows:
         steady = np.array([velocities.get(z, 0) for z in variables]) / duration**2
         return np.asarray(np.sqrt(np.mean(rates**2, axis=0) + steady))
 
-    def floors(self, variables: Sequence[str]) -> Array:
-        """For each variable, a relative error in its rate that no true law could undercut."""
+    def noises(self, variables: Sequence[str]) -> Array:
+        """The noise in the rate of each variable, as a share of its pace."""
         noises = [
             self.average(np.column_stack([draw.rates[z] - self.rows.rates[z] for z in variables]))
             for draw in self.draws
         ]
         noise = np.sqrt(np.mean(np.square(noises), axis=(0, 1))) if noises else 0
-        return np.asarray(EXACT + UNCANCELLED * noise / self.paces(variables))
+        return np.asarray(noise / self.paces(variables))
 
 
 def _quickest_time(rows: Trajectory) -> float:
