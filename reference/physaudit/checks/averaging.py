@@ -23,11 +23,15 @@ MOST_DRAWS = 12
 DRAWN_ROWS = 60_000
 """Of noise, over all draws. A long recording needs fewer, but two show how the noise lingers."""
 
+ROUNDING = 1e-14
+"""Smoothing distorts even a constant by about this share."""
 MEASURABLE = 3.0
 """A quantity counts as varying if it does so by this many times its noise."""
 WIDTH = 2.5
 """Of a window, in radians of the fastest oscillation. A wider one would hide its overtones."""
-FEWEST_WINDOWS = 12
+EDGE_ROWS, EDGE_SHARE = 3, 0.05
+"""Of a stretch: more than the larger of these is never left out at either end."""
+FEWEST_WINDOWS = 8
 """A slow or short motion is cut into this many."""
 
 
@@ -102,7 +106,9 @@ class Motion:
         count = len(smoothed.raw)
         draws = [smoothed.replica(rng) for _ in range(np.clip(DRAWN_ROWS // count, 2, MOST_DRAWS))]
         judged = np.ones(count, dtype=bool) if judged is None else judged
-        return cls(smoothed.trajectory, draws, smoothed.rival(), run, judged).only(smoothed.trusted)
+        rival = smoothed.rival()
+        rival = replace(rival, values={z: c * (1 + ROUNDING) for z, c in rival.values.items()})
+        return cls(smoothed.trajectory, draws, rival, run, judged).only(_usable(smoothed))
 
     def __getitem__(self, rows: Mask | slice) -> Self:
         draws = [draw[rows] for draw in self.draws]
@@ -150,7 +156,21 @@ class Motion:
     @cached_property
     def steps(self) -> Array:
         """The time since the row before, in the same stretch."""
-        return np.diff(self.time, prepend=self.time[0]) * (np.diff(self.stretch, prepend=0) == 0)
+        within = np.diff(self.stretch, prepend=0) == 0
+        return np.where(within, np.diff(self.time, prepend=self.time[0]), 0.0)
+
+    def is_clock(self, name: str) -> bool:
+        """Whether a variable is the time, from any origin."""
+        return bool(np.allclose(self.rows.rates.get(name, 0), 1))
+
+    @property
+    def cycles(self) -> float:
+        """Of the fastest oscillation, in the longest stretch."""
+        return float(self.durations.max() / (2 * np.pi * self.quickest))
+
+    def swing(self, values: Array) -> Array:
+        """The average in each window, less the mean of those in its stretch."""
+        return centred(self.windows.average(values), self.stretch[self.windows.rows])
 
     def integral(self, rate: Array) -> Array:
         """By the trapezoid rule, from an arbitrary level in each stretch."""
@@ -165,6 +185,18 @@ class Motion:
         typical = np.sum(lengths**2) / (lengths.sum() or 1)
         width = min(WIDTH * self.quickest, 2 * lengths.sum() / FEWEST_WINDOWS, typical)
         return Windows.over(self.time, piece, width or 1, self.judged)
+
+
+def _usable(smoothed: "Smoothed") -> Mask:
+    """The trusted rows, and in a short stretch more: a window tapers off towards the ends."""
+    assert smoothed.raw.segment is not None
+    segment = _numbered(smoothed.raw.segment)
+    sizes = np.bincount(segment)
+    place = np.arange(len(segment)) - (sizes.cumsum() - sizes)[segment]
+    depth = np.minimum(place, sizes[segment] - 1 - place)
+    inner = depth >= np.maximum(EDGE_ROWS, EDGE_SHARE * sizes)[segment]
+    inner &= (np.bincount(segment, smoothed.trusted) > 0)[segment]
+    return np.asarray(smoothed.trusted | inner)
 
 
 def _numbered(*labels: Labels | Mask) -> Labels:

@@ -20,6 +20,8 @@ RESOLUTION = 1e-11
 """Of a smoothed float64 value, relative to its size. It is noise even in an exact simulation."""
 MINOR = 0.1
 """A term that varies less than this share of another is not what balances it."""
+OFF_ORBIT = 1.5
+"""Mixing rows may make a term seem this much larger than it is along the orbit."""
 DRAG_POWERS = (0, 1, 2)
 """Friction may grow as these powers of the speed: dry, viscous, and turbulent."""
 
@@ -99,8 +101,16 @@ def _with_noise(
 
 
 def _rate(z: str, residual: Formula, motion: Motion, constants: Mapping[str, float]) -> Balance:
-    """The measured rate of one variable against the predicted one."""
-    average, value = motion.windows.average, motion.rows.values[z]
+    """The measured rate of one variable against the predicted one.
+
+    A motion of less than a cycle, such as a fall, has no period to set the width of a window, and
+    a slight distortion of the ruler is a large one of the rate. So there the rates are integrated.
+    """
+    value, integrated = motion.rows.values[z], motion.cycles < 1
+
+    def average(rate: Array) -> Array:
+        return motion.swing(motion.integral(rate)) if integrated else motion.windows.average(rate)
+
     misfit, noises, distortion = _with_noise(residual, motion, constants, average)
     measured = average(motion.rows.rates[z])
     scale = max(measured, measured - misfit, key=rms)
@@ -112,18 +122,14 @@ def _rate(z: str, residual: Formula, motion: Motion, constants: Mapping[str, flo
         forces = [np.sign(value) * speed**n for n in DRAG_POWERS]
         rates = np.mean(np.array(forces) * value, axis=1) / (rms(value) ** 2 or 1)
         drag = Drag(-np.array([average(force) for force in forces]), rates)
-    return Balance(
-        (f"d{z}/dt", "predicted"), measured, measured - misfit, noises, distortion, scale, drag
-    )
+    names = f"{z} less its mean" if integrated else f"d{z}/dt", "predicted"
+    return Balance(names, measured, measured - misfit, noises, distortion, scale, drag)
 
 
 def _level(law: Formula, motion: Motion, constants: Mapping[str, float]) -> Balance:
     """The formula itself against its mean, so that nothing is differentiated."""
     windows, values = motion.windows, with_rates(motion.rows, constants)
-
-    def swing(column: Array) -> Array:
-        return centred(windows.average(column), motion.stretch[windows.rows])
-
+    swing = motion.swing
     measured, noises, distortion = _with_noise(law, motion, constants, swing)
     velocities = [v for _, v in motion.rows.pairs if v in symbols(law)]
     # Σ v ∂f/∂v is twice the kinetic part of an energy, and all of a momentum.
@@ -135,7 +141,7 @@ def _level(law: Formula, motion: Motion, constants: Mapping[str, float]) -> Bala
         scale = kinetic  # a steady momentum is measured against its own size
 
     drag = None
-    if size := np.mean(abs(kinetic)):
+    if (size := np.mean(abs(kinetic))) and not any(map(motion.is_clock, symbols(law))):
         powers = [np.sign(kinetic) * abs(kinetic / size) ** ((n + 1) / 2) for n in DRAG_POWERS]
         shapes = -np.array([swing(motion.integral(power)) for power in powers])
         drag = Drag(shapes, np.mean(np.abs(powers), axis=1) / size)
@@ -147,15 +153,23 @@ def _level(law: Formula, motion: Motion, constants: Mapping[str, float]) -> Bala
 def _largest_term(
     law: Formula, motion: Motion, values: Mapping[str, Array], velocities: list[str], floor: float
 ) -> Array:
-    """The term in all the velocities, if one in the positions balances it; else in one variable.
+    """The term in one velocity or, with none, in one variable, that varies most.
 
     On a nearly round orbit, vx² and vy² vary a lot, but a wrong potential shows only against
-    the small variation of their sum.
+    the small variation of their sum. So that sum counts if a term in the positions balances it.
     """
     others = partners(motion.stretch)
     rest = [z for z in symbols(law) if z in motion.rows.values and z not in velocities]
-    if velocities and rest:
+
+    def own_term(z: str) -> Array:
+        # Mixed rows leave the orbit, where a steep formula is huge. The work done by z does not.
+        power = evaluate_floats(derivative(law, z), values) * motion.rows.rates[z]
+        work = centred(motion.integral(np.nan_to_num(power)), motion.stretch)
+        return min(term(law, values, [z], others), OFF_ORBIT * work, key=rms)
+
+    largest = max(map(own_term, velocities or rest), key=rms)
+    if len(velocities) > 1 and rest:
         kinetic, potential = (term(law, values, names, others) for names in (velocities, rest))
         if rms(kinetic) > floor and rms(potential) > MINOR * rms(kinetic):
-            return kinetic
-    return max((term(law, values, [z], others) for z in velocities or rest), key=rms)
+            return min(kinetic, largest, key=rms)
+    return largest

@@ -17,6 +17,7 @@ from physaudit.proof.domain import zero_of
 from physaudit.proof.inquiry import Inquiry
 from physaudit.proof.outcomes import Proved, Refuted, Undecided
 from physaudit.proof.prover import TIME_LIMIT
+from physaudit.recordings.names import split_pairs
 
 UP_TO = ("scale", "affine", "function", "gauge")
 _COORDINATE = re.compile(r"(x|y|z|q|th|theta|θ|phi|φ)(_?[1-9])?")
@@ -59,7 +60,7 @@ def equiv(
     F, G = parse(first), parse(second)
     if up_to and up_to not in UP_TO:
         raise InputError(f"cannot compare up to {up_to!r}; there are: {', '.join(UP_TO)}")
-    names, pairs, listed = symbols(F, G), _pairs(coords), _names(variables)
+    names, pairs, listed = symbols(F, G), split_pairs(coords), _names(variables)
     if len(set(state_order(pairs))) < 2 * len(pairs):
         raise InputError("a coordinate or velocity is named twice; write them as q1:v1,q2:v2")
     inquiry = Inquiry(_names(positive), time_limit, seed)
@@ -124,13 +125,6 @@ def _domain_notes(comparison: Comparison) -> Iterator[str]:
 def _names(names: Names) -> tuple[str, ...]:
     listed = names.split(",") if isinstance(names, str) else map(str, names)
     return tuple(name.strip() for name in listed if name.strip())
-
-
-def _pairs(coords: str | Pairs) -> Pairs:
-    if not isinstance(coords, str):
-        return tuple(coords)
-    split = [name.partition(":") for name in _names(coords)]
-    return tuple((q.strip(), v.strip() or f"{q.strip()}_dot") for q, _, v in split)
 
 
 def _guessed_pairs(names: tuple[str, ...], variables: tuple[str, ...]) -> Pairs:

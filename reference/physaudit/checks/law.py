@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from physaudit.checks.equivalence import _pairs as given_pairs
 from physaudit.checks.verdict import TOLERANCE, Verdict
 from physaudit.errors import InputError
 from physaudit.formula.parser import FormulaLike, parse
 from physaudit.mechanics import catalogue
 from physaudit.mechanics.system import System, from_lagrangian, from_rates
-from physaudit.recordings.names import split
+from physaudit.recordings.names import split, split_pairs
 
 if TYPE_CHECKING:
     from physaudit.checks.ruling import Ruling
@@ -82,7 +82,7 @@ def check(
     if report is not None:
         from physaudit.checks.law_report import review_recording
 
-        name = os.path.basename(source) if isinstance(source, str | os.PathLike) else ""
+        name = Path(source).name if isinstance(source, str | os.PathLike) else ""
         review_recording(report, result, claim, name)
     return result
 
@@ -93,7 +93,7 @@ def _system(
     lagrangian: FormulaLike | None,
     options: ReadOptions,
 ) -> System:
-    pairs, canonical = given_pairs(options.get("coords") or ()), options.get("canonical", False)
+    pairs, canonical = split_pairs(options.get("coords")), options.get("canonical", False)
     if rates is not None:
         return from_rates(rates, pairs, canonical)
     if canonical and lagrangian is not None:

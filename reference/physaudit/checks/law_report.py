@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from physaudit.checks.ruling import Ruling
-from physaudit.checks.verdict import MARGIN, SIGMAS, Trace, Verdict
+from physaudit.checks.verdict import SIGMAS, Trace, Verdict
 from physaudit.errors import InputError
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import Formula, Symbol, symbols
@@ -24,8 +24,8 @@ MOST_POINTS = 3000
 METHOD = (
     "The model error is the part of the misfit that noise does not explain, as a share of how much"
     f" the law's own terms vary. Its interval spans {SIGMAS:g} standard deviations each way. A law"
-    " fails if the whole interval is beyond the tolerance. It holds if the estimate is within the"
-    f" tolerance and the interval ends within {MARGIN:g} times the tolerance."
+    " fails if the whole interval is beyond the tolerance. It holds if at least half of the"
+    " interval is within the tolerance. Otherwise it is undecided."
 )
 
 
@@ -34,7 +34,7 @@ def review_recording(folder: Folder, result: Verdict, claim: str, source: str) -
     blocks = _opening(result, result.formula, claim, facts)
     figures = {}
     if result.traces:
-        figures["misfit.png"] = _misfit_figure(result.traces)
+        figures["misfit.png"] = misfit_figure(result.traces)
         caption = "Left: the two sides of each equation. Right: their difference, and the noise."
         blocks += ["## Evidence", md.image(caption, "misfit.png"), caption, "## Method", METHOD]
     return _write(folder, result, blocks, figures)
@@ -69,11 +69,13 @@ def _opening(
 def _write(
     folder: Folder, result: Verdict | Ruling, blocks: list[str], figures: dict[str, bytes]
 ) -> Path:
-    files = {"README.md": md.page(*blocks), "verdict.json": {"version": 1, **result.to_json()}}
-    return write_report(folder, {**files, **figures})
+    document = {"version": 1, **result.to_json()}
+    return write_report(
+        folder, {"README.md": md.page(*blocks), "verdict.json": document, **figures}
+    )
 
 
-def _misfit_figure(traces: Sequence[Trace]) -> bytes:
+def misfit_figure(traces: Sequence[Trace]) -> bytes:
     figure, axes = panels(2, len(traces))
     for trace, sides, misfit in zip(traces, axes[::2], axes[1::2], strict=True):
         shown = np.argsort(trace.abscissa)[:: 1 + len(trace.abscissa) // MOST_POINTS]

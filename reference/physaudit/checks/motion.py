@@ -9,13 +9,17 @@ import numpy as np
 from physaudit.checks.averaging import Motion
 from physaudit.checks.balances import Balance, balances, residuals, with_rates
 from physaudit.checks.friction import cycle, with_slow_friction
+from physaudit.checks.scatter import structure
 from physaudit.checks.spread import Labels, cells, centred, group_means, rms
 from physaudit.checks.verdict import MARGIN, TOLERANCE, Interval, Trace, Verdict, judged, percent
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import Formula, symbols
+from physaudit.mechanics.system import energy
 from physaudit.mechanics.trajectory import Array
 
 FEWEST_WINDOWS = 4
+SLOW_NOISE = 30
+"""Noise that lingers for tens of rows is this many times what its row-to-row part suggests."""
 
 CLAIMS = {
     "conserved": "it is conserved",
@@ -50,26 +54,37 @@ def check_motion(
     if decay * motion.durations.max() < tolerance / MARGIN:
         damped, decay = [(balance, 0.0) for balance in plain], 0.0
     equations = [balance for balance, _ in damped]
-    result = judged(law, claim, _error(equations), tolerance, count, undefined)
+    error = _error(equations)
+    result = judged(law, claim, error, tolerance, count, undefined)
     result = replace(result, traces=tuple(_trace(balance, motion) for balance in equations))
 
-    for run, error in _errors_of_runs(equations, motion) if result.verdict != "fails" else ():
-        if error.low > MARGIN * tolerance:
-            alone = judged(law, claim, error, tolerance, count, 0)
+    for run, own in _errors_of_runs(equations, motion) if result.verdict != "fails" else ():
+        if own.low > MARGIN * tolerance:
+            alone = judged(law, claim, own, tolerance, count, 0)
             return replace(
-                result, verdict="fails", reason=f"in run {run + 1}, {alone.reason}", error=error
+                result, verdict="fails", reason=f"in run {run + 1}, {alone.reason}", error=own
             )
-    if (
-        result.verdict == "holds"
-        and kind == "conserved"
-        and _is_geometric(law, motion, whole_state)
-    ):
+    if error.low > tolerance and _may_be_slow_noise(equations, motion, tolerance):
+        why = f"it misses by {error}, but in no pattern, so that may be slowly varying noise"
+        return replace(result, verdict="undecided", reason=why)
+    steady = kind == "conserved" and result.verdict != "fails" and error.high <= MARGIN * tolerance
+    if steady and _is_geometric(law, motion, whole_state):
         why = "it is steady, but has no velocity in it: a geometric constraint, not an energy"
         return replace(result, verdict="trivial", reason=why)
-    if result.verdict == "holds" and period and decay:
+    if result.verdict == "holds" and period:
+        decay = _decay_of_energy(law, kind, motion, tolerance) or decay
         loss = f"{decay:.3g} per unit of time, or {percent(-np.expm1(-decay * period))} a cycle"
-        result = replace(result, reason=f"{result.reason}, with slow decay at {loss}", decay=decay)
+        slow = replace(result, reason=f"{result.reason}, with slow decay at {loss}", decay=decay)
+        result = slow if decay else result
     return replace(result, notes=(*result.notes, *_notes(result, kind, motion)))
+
+
+def _decay_of_energy(law: Formula, kind: str, motion: Motion, tolerance: float) -> float | None:
+    """Friction too weak to show in the forces adds up in the energy."""
+    if kind == "conserved":
+        return None
+    total = energy(law, motion.rows.pairs) if kind == "lagrangian" else law
+    return check_motion(total, "conserved", motion, tolerance).decay
 
 
 def _error(equations: list[Balance]) -> Interval:
@@ -106,6 +121,23 @@ def _errors_of_runs(equations: list[Balance], motion: Motion) -> Iterator[tuple[
             yield int(i), Interval.of(misfit[i], noise[i], freedom[i], scale[i], bias[i])
 
 
+def _may_be_slow_noise(equations: list[Balance], motion: Motion, tolerance: float) -> bool:
+    """A filtered sensor has noise that passes for motion. Unlike a law's error, it does not recur.
+
+    Only in a plane does a motion return to its states often enough to show that.
+    """
+    rows = motion.rows[motion.windows.rows]
+    if len(rows.variables) > 2 or motion.cycles < FEWEST_WINDOWS:
+        return False
+    state, time = [rows.values[z] for z in rows.variables], motion.time[motion.windows.rows]
+    return all(
+        rms(b.residual) < min(SLOW_NOISE * rms(b.noises), MARGIN**2 * tolerance * rms(b.scale))
+        and structure(b.residual, state, [time], rms(b.scale))[0].low <= tolerance
+        for b in equations
+        if _error([b]).low > tolerance
+    )
+
+
 def _is_geometric(law: Formula, motion: Motion, whole_state: bool) -> bool:
     """Whether it has only positions in it. Unlike a state, those are passed in both directions."""
     rows = motion.rows
@@ -120,9 +152,9 @@ def _notes(result: Verdict, kind: str, motion: Motion) -> Iterator[str]:
     if kind == "hamiltonian" and not motion.rows.canonical:
         yield f"the momentum is taken to be {', '.join(v for _, v in motion.rows.pairs)}"
         if result.verdict == "fails":
-            energy = check_motion(result.formula, "conserved", motion, result.tolerance)
-            if energy.verdict == "holds":
-                yield "it is conserved, but a Hamiltonian must also have the scale that the momenta set"
+            level = check_motion(result.formula, "conserved", motion, result.tolerance)
+            if level.verdict == "holds":
+                yield "it is conserved, but a Hamiltonian must also have the scale of the momenta"
     if result.verdict == "holds" and not result.decay and np.ptp(motion.run) == 0:
         yield (
             "one orbit cannot tell this law from others that agree with it there;"

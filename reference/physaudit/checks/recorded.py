@@ -21,9 +21,11 @@ from physaudit.recordings.recording import Recording
 
 if TYPE_CHECKING:
     from physaudit.checks.estimation import Objective
+    from physaudit.recordings.smoothing import Smoothed
 
-BLOCKS = 6
-"""A motion is cut into this many blocks of rows, which are fitted and judged by turns."""
+FEWEST_TURNS = 2
+CYCLES_PER_TURN = 8
+"""Blocks of rows are fitted and judged by turns."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,10 @@ class Inquest:
                 raise InputError(f"--fit names {name!r}, which is not in the formula")
             if name in map(short, self.recording.data):
                 raise InputError(f"--fit names {name!r}, which is a column; rename the parameter")
-        if kind in (None, "constraint"):
-            return self._of_scatter(target)
-        return self._of_motion(str(kind))
+        with np.errstate(all="ignore"):  # what is not finite is counted as undefined
+            if kind in (None, "constraint"):
+                return self._of_scatter(target)
+            return self._of_motion(str(kind))
 
     def _of_scatter(self, target: str | None) -> Verdict:
         needed = [*self.names, *filter(None, [target])]
@@ -100,29 +103,62 @@ class Inquest:
         for q, p in pairs if kind == "lagrangian" and smoothed.raw.canonical else ():
             if p in self.names and p in smoothed.recorded:
                 raise InputError(f"{p} is a momentum; a Lagrangian needs {q}{VELOCITY_SUFFIX}")
+        guessed = kind != "conserved" and not self.recording.pairs
+        if guessed and len(self.names) > 1 and set(self.names) <= set(smoothed.recorded):
+            raise InputError(
+                "no column was recognised as the velocity of another: name the pairs with"
+                f" --coords q:v, or write {pairs[0][1]} for an estimated velocity"
+            )
         if trivial := self._trivial(self.law, kind, pairs):
             return trivial
-        count = len(smoothed.raw)
-        held_out = np.arange(count) * BLOCKS // count % 2 == 1
-        run = self.recording.run[
-            self.recording._complete(map(self.recording._find, smoothed.recorded))
-        ]
-        motion = Motion.of(smoothed, run, held_out if self.parameters else None, self.rng)
+        result = self._of_smoothed(smoothed, kind)
+        replaced = [z for z in self.names if z in smoothed.recorded and smoothed.origins[z][1]]
+        if not replaced or result.verdict in ("holds", "trivial"):
+            return result
+
+        # A velocity column that disagrees with its position makes the claim ambiguous.
+        origins = {z: (z, 0) if z in smoothed.recorded else o for z, o in smoothed.origins.items()}
+        literal = self._of_smoothed(replace(smoothed, origins=origins), kind)
+        columns = f"{', '.join(replaced)} as recorded"
+        if result.verdict == "fails" and literal.verdict != "fails":
+            why = f"it fails with the rates of the positions, but not with {columns}"
+            return replace(result, verdict="undecided", reason=why)
+        if literal.verdict != "holds":
+            return result
+        note = f"this is with {columns}; with the rates of the positions, it is {result.error} off"
+        return replace(literal, notes=(*literal.notes, note))
+
+    def _of_smoothed(self, smoothed: "Smoothed", kind: str) -> Verdict:
+        motion = Motion.of(smoothed, smoothed.run, None, self.rng)
         declared = bool(self.recording.given_variables)
 
         def judge(law: Formula) -> Verdict:
             return check_motion(law, kind, motion, self.tolerance, whole_state=declared)
 
-        training = replace(motion, judged=~motion.judged)
         if not self.parameters:
             return judge(self.law)
-        if not (len(motion.run) and len(training.windows) > len(self.parameters)):
+        training, motion = self._halves(smoothed, motion) if len(motion.run) else (motion, motion)
+        if not len(training.run) or len(training.windows) <= len(self.parameters):
             return Verdict("undecided", "there are too few rows to fit its parameters", self.law)
 
         from physaudit.checks.objectives import of_motion
 
         objective = of_motion(self.law, kind, training)
         return self._fitted(objective, kind != "hamiltonian", judge)
+
+    def _halves(self, smoothed: "Smoothed", motion: Motion) -> tuple[Motion, Motion]:
+        """The rows to fit and the rows to judge. Both span the whole motion, which may decay."""
+        if motion.cycles > FEWEST_TURNS:
+            blocks = 2 * max(FEWEST_TURNS, int(motion.cycles / CYCLES_PER_TURN))
+            odd = np.arange(len(motion.run)) * blocks // len(motion.run) % 2 == 1
+            return replace(motion, judged=~odd), replace(motion, judged=odd)
+
+        from physaudit.recordings.smoothing import smooth
+
+        # A block would hold too little of so short a motion, so single rows take turns.
+        halves = (smooth(smoothed.raw[first::2], smoothed.origins) for first in (0, 1))
+        training, held_out = (Motion.of(half, half.run, None, self.rng) for half in halves)
+        return training, held_out
 
     def _trivial(self, law: Formula, kind: str, pairs: Pairs = ()) -> Verdict | None:
         # The prover knows one time only, and by one name.
@@ -143,8 +179,7 @@ class Inquest:
 
         law, names = self.law, self.parameters
         scaling = scaling_parameters(law, names, objective.values, self.rng) if any_scale else []
-        with np.errstate(all="ignore"):
-            fit = fit_parameters(objective, names, scaling, self.time_limit, self.rng)
+        fit = fit_parameters(objective, names, scaling, self.time_limit, self.rng)
         if fit is None:
             why = "no values were found for which the formula is defined, and varies, on the rows"
             return Verdict("undecided", why, law)

@@ -20,6 +20,8 @@ from physaudit.mechanics.trajectory import Array
 Columns = Mapping[str, Array]
 
 FEWEST_ROWS = 4
+HIGHEST_POWER = 10
+"""The slope of an nth power understates the distance to its zero n times."""
 ROWS_PER_FEATURE = 4
 MOST_FEATURES = 100
 MOST_ROWS = 50_000
@@ -42,7 +44,7 @@ def check_target(
     # The scatter is not part of the scale: a law that explains nothing has no terms that vary.
     scale = float(min(measured.std(), predicted.std())) if len(measured) else 0.0
     constant = len(measured) and scale == 0
-    error, noise = _structure(
+    error, noise = structure(
         measured - predicted, inputs, [predicted, *others], measured.std() if constant else scale
     )
     claim = f"it predicts {target}"
@@ -62,22 +64,30 @@ def check_constraint(formula: Formula, columns: Columns, tolerance: float = TOLE
     residual, values = residual[defined], {name: present[name][defined] for name in names}
     scale = constraint_scale(formula, values, {}) if len(residual) else 0.0
     places = _nearest_on_surface(formula, values, residual) if scale else []
-    error, noise = _structure(residual, places, [], scale)
+    error, noise = structure(residual, places, [], scale)
     result = judged(formula, "it is zero", error, tolerance, len(residual), int((~defined).sum()))
     if result.verdict == "fails":
-        level, _ = _structure(residual - residual.mean(), places, [], scale)
+        level, _ = structure(residual - residual.mean(), places, [], scale)
         if level.verdict(tolerance) == "holds":
             note = f"it is constant at {residual.mean():.6g}; subtract that to get a constraint"
             result = replace(result, notes=(*result.notes, note))
-    row = np.flatnonzero(defined) + 1.0
+    row = np.arange(1.0, len(defined) + 1)[defined]
     trace = Trace("row", row, "formula", residual, "zero", np.zeros_like(residual), noise)
     return _with_scatter(result, trace, scale)
 
 
 def constraint_scale(formula: Formula, values: Columns, constants: Mapping[str, float]) -> float:
-    """The standard deviation of the term that varies most."""
-    others = partners(np.zeros(len(next(iter(values.values()))), dtype=np.intp))
-    return max(rms(term(formula, {**values, **constants}, [name], others)) for name in values)
+    """The standard deviation of the term that varies most.
+
+    A formula that is flat near the rows and steep elsewhere, such as a high power, is small there
+    whether or not they are on its surface. Its slopes show that, and its scale shrinks with them.
+    """
+    count, point = len(next(iter(values.values()))), {**values, **constants}
+    others = partners(np.zeros(count, np.intp))
+    mixed = max(rms(term(formula, point, [name], others)) for name in values)
+    slopes = (np.nan_to_num(evaluate_floats(s, point)) for s in gradient(formula, list(values)))
+    local = max(rms(slope) * c.std() for slope, c in zip(slopes, values.values(), strict=True))
+    return mixed if local >= mixed else float(local * max(local / mixed, 1 / HIGHEST_POWER))
 
 
 def _complete(columns: Columns, needed: Sequence[str]) -> Columns:
@@ -103,7 +113,7 @@ def _with_scatter(result: Verdict, trace: Trace, scale: float) -> Verdict:
     return replace(result, notes=notes, traces=(trace,))
 
 
-def _structure(
+def structure(
     residual: Array, inputs: list[Array], others: list[Array], scale: float
 ) -> tuple[Interval, float]:
     """The error that depends on the inputs or on the other columns, and the RMS of the rest."""

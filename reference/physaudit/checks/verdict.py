@@ -13,7 +13,7 @@ TOLERANCE = 0.05
 """The default allowance for model error. Laws of real apparatus miss by a few percent, and a
 dominant coefficient that is 20% off misses by 14% or more."""
 MARGIN = 2.0
-"""A law holds only if the data exclude an error of this many tolerances."""
+"""An error of this many tolerances is clearly too large. No law that holds can have it."""
 SIGMAS = 3.0
 """The half-width of an interval, in standard deviations."""
 NOISE_DOUBT = 1.3
@@ -46,7 +46,9 @@ class Interval:
             return math.sqrt(max(excess + abs(side) * slack + side * root, 0))
 
         noise /= scale
-        high = max(end(noise / NOISE_DOUBT, 1), end(noise, 1))
+        # Only the one part of the noise that is shaped like the error can cancel it.
+        uncancelled = misfit / scale + SIGMAS * noise / math.sqrt(freedom)
+        high = min(max(end(noise / NOISE_DOUBT, 1), end(noise, 1)), uncancelled)
         return cls(max(end(noise * NOISE_DOUBT, -1) - bias / scale, 0), end(noise, 0), high)
 
     def worst(self, other: "Interval") -> "Interval":
@@ -54,13 +56,14 @@ class Interval:
         return Interval(*map(max, vars(self).values(), vars(other).values()))
 
     def verdict(self, tolerance: float) -> str:
+        """To fail takes the whole interval beyond the tolerance; to hold, half of it within."""
         if self.low > tolerance:
             return "fails"
-        sharp = self.estimate <= tolerance and self.high <= MARGIN * tolerance
-        return "holds" if sharp else "undecided"
+        return "holds" if (self.low + self.high) / 2 <= tolerance else "undecided"
 
     def __str__(self) -> str:
-        return f"{percent(self.estimate)} (between {percent(self.low)} and {percent(self.high)})"
+        low, high = percent(self.low), percent(self.high)
+        return high if low == high else f"{low} to {high}"
 
 
 def percent(share: float) -> str:
@@ -156,11 +159,11 @@ def judged(
     verdict = error.verdict(tolerance)
     reason = {
         "holds": f"{claim} to within {percent(error.high)}",
-        "fails": f"the claim that {claim} misses by {percent(error.estimate)}, beyond the noise",
+        "fails": f"the claim that {claim} misses by at least {percent(error.low)}",
         "undecided": f"the data are too noisy or too few to tell whether {claim}",
     }[verdict]
     if verdict == "undecided" and error.high <= MARGIN * tolerance:
-        reason = f"{claim} to about the tolerance; the noise hides on which side of it"
+        reason = f"{claim} to about the tolerance, and the noise hides on which side of it"
     elif verdict == "undecided" and math.isinf(error.high):
         reason = f"its terms do not vary enough on these rows to tell whether {claim}"
     gaps = f"the formula is undefined on {undefined} of {rows + undefined} rows"

@@ -1,7 +1,6 @@
 """`load`: from a file or table, and the user's options, to a Recording."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +32,7 @@ class ReadOptions(TypedDict, total=False):
     rate: float | None
     run: str | None
     runs: str | Iterable[int] | None
-    coords: str | Iterable[str | tuple[str, str]] | Mapping[str, str] | None
+    coords: names.Coords | None
     canonical: bool
     vars: Names | None
     let: Names | Mapping[str, FormulaLike] | None
@@ -68,7 +67,7 @@ def load(source: Source, **options: Unpack[ReadOptions]) -> Recording:
     variables = [
         names.resolve(name, list(recording.data)) for name in names.split(options.get("vars"))
     ]
-    pairs = _pairs(options.get("coords"), list(recording.data))
+    pairs = _paired_columns(options.get("coords"), list(recording.data))
     if options.get("canonical") and not all(p in recording.data for _, p in pairs):
         raise InputError("a momentum cannot be estimated: name its column, as in --coords q:p")
     return replace(
@@ -142,19 +141,12 @@ def _defined(recording: Recording, name: str, source: FormulaLike) -> Recording:
     return replace(recording, data=data, measured=tuple(dict.fromkeys([*recording.measured, name])))
 
 
-def _pairs(coords: Any, columns: list[str]) -> Pairs:
+def _paired_columns(coords: names.Coords | None, columns: list[str]) -> Pairs:
     pairs = []
-    items: Iterable[Any] = coords.items() if isinstance(coords, Mapping) else names.split(coords)
-    for item in items:
-        if isinstance(item, str):
-            item = [item] if names.matches(item, columns) else re.split(r":(?! )", item)
-        if not 1 <= len(item) <= 2:
-            raise InputError(f"--coords takes q:v or q, not {':'.join(item)!r}")
-        q, v = names.resolve(item[0], columns), item[1] if len(item) == 2 else ""
-        estimated = not v or (
-            v == item[0] + names.VELOCITY_SUFFIX and not names.matches(v, columns)
-        )
-        pairs.append((q, q + names.VELOCITY_SUFFIX if estimated else names.resolve(v, columns)))
+    for typed_q, typed_v in names.split_pairs(coords, columns):
+        q, suffix = names.resolve(typed_q, columns), names.VELOCITY_SUFFIX
+        estimated = typed_v == typed_q + suffix and not names.matches(typed_v, columns)
+        pairs.append((q, q + suffix if estimated else names.resolve(typed_v, columns)))
     if len(set(state_order(tuple(pairs)))) < 2 * len(pairs):
         raise InputError("--coords names a column twice")
     return tuple(pairs)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from physaudit.errors import InputError
 
@@ -14,6 +14,8 @@ _TIME = re.compile(
 _RUN = re.compile(r"(run|trial|drop|orbit|trajectory|experiment)[ _]?(#|id|no\.?|number)?")
 
 VELOCITY_SUFFIX = "_dot"
+
+Coords = str | Iterable[str | tuple[str, str]] | Mapping[str, str]
 
 
 def unit(name: str) -> str:
@@ -77,3 +79,21 @@ def split(listed: str | Iterable[str] | None, separator: str = ",") -> list[str]
         return list(listed or ())
     items = re.findall(rf"(?:`[^`]*`|\([^()]*\)|[^{separator}])+", listed)
     return [item.strip() for item in items if item.strip()]
+
+
+def split_pairs(coords: Coords | None, columns: Sequence[str] = ()) -> tuple[tuple[str, str], ...]:
+    """The pairs of `--coords q1:v1,q2`, as typed. A column's own name may hold a colon."""
+    if isinstance(coords, str):
+        coords = split(coords)
+    pairs = []
+    for item in coords.items() if isinstance(coords, Mapping) else coords or ():
+        if isinstance(item, str):
+            colon = r":(?! )" if any(": " in name for name in columns) else ":"
+            parts = [item] if matches(item, columns) else re.split(colon, item)
+        else:
+            parts = list(item)
+        if not 1 <= len(parts) <= 2:
+            raise InputError(f"--coords takes q:v or q, not {':'.join(parts)!r}")
+        q, v, *_ = (*(str(part).strip() for part in parts), "")
+        pairs.append((q, v or q + VELOCITY_SUFFIX))
+    return tuple(pairs)
