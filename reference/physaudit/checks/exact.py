@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from physaudit.checks.invariance import is_invariant, jump
+from physaudit.checks.invariance import is_invariant
+from physaudit.checks.jumps import has_angle, jump
 from physaudit.checks.ruling import Ruling
 from physaudit.checks.statement import Statement, momenta, restated
-from physaudit.checks.triviality import is_trivial
+from physaudit.checks.triviality import is_constant, is_trivial
 from physaudit.errors import InputError
 from physaudit.formula.calculus import derivative
 from physaudit.formula.parser import FormulaLike, parse
-from physaudit.formula.tree import Apply, Formula, Symbol, nodes, symbols, total
+from physaudit.formula.tree import Formula, Symbol, symbols, total
 from physaudit.mechanics.system import System, determinant, mass_matrix
 from physaudit.proof.domain import zero_of
 from physaudit.proof.inquiry import Inquiry
@@ -41,11 +42,15 @@ def check_equations(
     brief = Inquiry(system.defaults, TRIVIALITY_SHARE * time_limit, seed)
     why, trivial = is_trivial(claim.law, kind, claim.variables, claim.velocities, brief)
     if isinstance(trivial, Proved):
+        _check_names(claim, brief)
         ruling = Ruling("trivial", why, trivial)
     elif isinstance(trivial, Undecided) and trivial.nowhere_defined:
         ruling = _ruling("", trivial)
     else:
         ruling = _KINDS[kind](claim, inquiry)
+    by_derivatives = ruling.verdict == "holds" and kind != "constraint"
+    if by_derivatives and (step := jump(claim.on_motions(claim.law), system.rate_of, inquiry)):
+        ruling = _ruling("", Undecided(f"it holds wherever it is smooth, but {step}"))
     if ruling.verdict == "holds" and isinstance(trivial, Undecided):
         ruling = Ruling("undecided", f"{ruling.reason}, but perhaps only because {why}", trivial)
 
@@ -54,6 +59,14 @@ def check_equations(
         own = ", ".join([*system.variables, *system.parameters])
         notes.append(f"taken as constants: {', '.join(claim.constants)}; the system has {own}")
     return replace(ruling, notes=(*ruling.notes, *notes))
+
+
+def _check_names(claim: Statement, inquiry: Inquiry) -> None:
+    """A formula in x and v is constant for a system in θ and ω, but that is not what was meant."""
+    unrelated = set(symbols(claim.law)).isdisjoint(claim.variables)
+    if unrelated and isinstance(is_constant(claim.law, claim.constants, inquiry), Refuted):
+        own = ", ".join(claim.system.variables)
+        raise InputError(f"the formula has none of the system's variables, which are {own}")
 
 
 def _ruling(statement: str, outcome: Outcome) -> Ruling:
@@ -77,14 +90,9 @@ def _all_zero(
 
 
 def _conserved(claim: Statement, inquiry: Inquiry) -> Ruling:
-    f, system = claim.law, claim.system
-    rate = {"df/dt": system.rate_of(f)}
+    rate = {"df/dt": claim.system.rate_of(claim.law)}
     ruling = _all_zero(rate, claim.context, "df/dt = 0 on every motion", inquiry)
-    if ruling.verdict != "holds":
-        return ruling
-    if step := jump(f, system, inquiry):
-        return _ruling("", Undecided(f"df/dt = 0 wherever it exists, but {step}"))
-    if any(isinstance(node, Apply) and node.op in ("atan", "atan2") for node in nodes(f)):
+    if ruling.verdict == "holds" and has_angle(claim.law):
         return replace(ruling, notes=("an angle is taken to be continued across its branch cut",))
     return ruling
 

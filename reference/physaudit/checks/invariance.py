@@ -8,13 +8,11 @@ Either λ is found, or it must exist: dp/dt is smooth and zero on the surface, a
 import math
 
 from physaudit.formula.calculus import gradient
-from physaudit.formula.tree import ONE, Apply, Formula, nodes, total
+from physaudit.formula.tree import ONE, Formula, total
 from physaudit.mechanics.system import TIME, System
 from physaudit.proof.domain import zero_of
-from physaudit.proof.enclosure import is_nonzero
 from physaudit.proof.inquiry import Inquiry
 from physaudit.proof.outcomes import Condition, Outcome, Refuted, Undecided
-from physaudit.proof.solving import replaced
 from physaudit.proof.surface import FINE, Zero, zeros
 
 
@@ -68,17 +66,3 @@ def _confinement(
             return None
     laws = [f"d/dt ({p}) = {inquiry.normal(system.rate_of(p))}" for p in factors]
     return f"{' and '.join(laws)}, so a motion stays on the surface", inquiry.decide(context)
-
-
-def jump(f: Formula, system: System, inquiry: Inquiry) -> str | None:
-    """Where motions cross a kink at which f jumps, as |x|/x does. df/dt is blind to that."""
-    f = inquiry.normal(f)
-    for kink in (node for node in nodes(f) if isinstance(node, Apply) and node.op == "abs"):
-        (u,) = kink.args
-        above, below = (inquiry.normal(replaced(f, kink, side)) for side in (u, -u))
-        for zero in zeros(u, zero_of(above, below, system.rate_of(u)), inquiry):
-            if is_nonzero(zero.enclose(system.rate_of(u))) and (
-                step := zero.refutes(above - below)
-            ):
-                return step.sentence(f"its jump where motions cross {u} = 0")
-    return None

@@ -6,12 +6,25 @@ is read off from values, and then proved.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, combinations, count, islice, product
 
-from physaudit.checks.triviality import euler_lagrange, is_constant
+from physaudit.checks.jumps import jump
+from physaudit.checks.triviality import any_path, euler_lagrange, is_constant
 from physaudit.formula.arithmetic import substitute
 from physaudit.formula.calculus import derivative, gradient, time_derivative
-from physaudit.formula.tree import ONE, PI, ZERO, Formula, Symbol, call, nodes, symbols
+from physaudit.formula.tree import (
+    FUNCTIONS,
+    ONE,
+    PI,
+    ZERO,
+    Apply,
+    Formula,
+    Symbol,
+    call,
+    nodes,
+    symbols,
+)
 from physaudit.mechanics.system import TIME
 from physaudit.mechanics.trajectory import Pairs
 from physaudit.proof.domain import zero_of
@@ -150,6 +163,17 @@ class Comparison:
             if (x := solution(G, name, self.g, self.inquiry)) is not None:
                 guess = self.inquiry.normal(substitute(F, {name: x}))
                 yield from (guess, substitute(guess, {self.g.name: call("abs", self.g)}))
+        yield from self._eliminations()
+
+    def _eliminations(self) -> Iterator[Formula]:
+        """G = x − log(x) cannot be solved for x, but it can for log(x), which F then loses."""
+        unknown = _unused("u", self.both)
+        for part in nodes(self.G):
+            if isinstance(part, Apply) and part.op in FUNCTIONS and self.inquiry.time_left:
+                G = replaced(self.G, part, unknown)
+                if (value := solution(G, unknown.name, self.g, self.inquiry)) is not None:
+                    guess = self.inquiry.normal(replaced(self.F, part, value))
+                    yield from [] if self._varies(guess) else [guess]
 
     def _not_a_function(self) -> Finding | None:
         """Two points with the same G and different F."""
@@ -180,6 +204,12 @@ class Comparison:
         difference = self.inquiry.normal(self.F - self.G)
         mapped = _plus(self.g, difference)
         potential = self._potential(difference, pairs)
+        momenta = gradient(difference, [v for _, v in pairs])
+        for part in [potential] if potential else [difference, *momenta]:
+            if step := jump(part, partial(time_derivative, rates=any_path(pairs)), self.inquiry):
+                return Finding(
+                    Undecided(f"the difference is a total derivative, except that {step}")
+                )
         if difference is ZERO:
             return Finding(outcome, f"{self.f} = {self.g}", mapped)
         if potential is None:

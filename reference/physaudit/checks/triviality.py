@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from physaudit.fitness.formal import any_motion
 from physaudit.formula.calculus import derivative, gradient, time_derivative
 from physaudit.formula.tree import ONE, Formula, Symbol
 from physaudit.mechanics.system import TIME, determinant, mass_matrix
@@ -55,9 +56,14 @@ def is_constant(formula: Formula, variables: Sequence[str], inquiry: Inquiry) ->
     return inquiry.decide_all({slope: slope + zero_of(formula) for slope in slopes})[1]
 
 
+def any_path(pairs: Pairs) -> dict[str, Formula]:
+    """The rates along any path at all: the acceleration is a symbol, v'."""
+    return {TIME: ONE} | {q: Symbol(v) for q, v in pairs} | any_motion(*(v for _, v in pairs))
+
+
 def euler_lagrange(lagrangian: Formula, pairs: Pairs) -> dict[str, Formula]:
-    """d/dt ∂L/∂v − ∂L/∂q for each q, along any path at all: the acceleration is a symbol, v'."""
-    rates = {TIME: ONE} | {q: Symbol(v) for q, v in pairs} | {v: Symbol(f"{v}'") for _, v in pairs}
+    """d/dt ∂L/∂v − ∂L/∂q for each q, along any path."""
+    rates = any_path(pairs)
     return {
         q: time_derivative(derivative(lagrangian, v), rates)
         - derivative(lagrangian, q)

@@ -34,10 +34,10 @@ class Zero:
     name: str
     radius: Fraction = Fraction(0)
 
-    def enclose(self, formula: Formula) -> Ball:
-        """The value of any formula at the zero."""
+    def enclose(self, formula: Formula, shift: Fraction = Fraction(0)) -> Ball:
+        """The value of any formula at the zero, or at a distance from it along `name`."""
         with ctx.workprec(BITS):
-            spread = {self.name: ball(self.radius).union(ball(-self.radius))}
+            spread = {self.name: ball(shift + self.radius).union(ball(shift - self.radius))}
         return enclose(nodes(formula), self.point, BITS, spread)
 
     def refutes(self, formula: Formula) -> Refuted | None:
