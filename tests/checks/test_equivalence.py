@@ -25,6 +25,8 @@ from physaudit import InputError, equiv
         ("exp(v^2 - 2*cos(x))", "v^2/2 - cos(x)", "function", "F = exp(2*G)"),
         ("x*y*exp(-x - y)", "log(x) + log(y) - x - y", "function", "F = exp(G)"),
         ("sin(x + exp(x))", "x + exp(x)", "function", "F = sin(G)"),
+        ("1/(y + x - log(x) - log(y))", "x - log(x) + y - log(y)", "function", "F = 1/G"),
+        ("x^2 - 2*x*log(x) + log(x)^2", "x - log(x)", "function", "F = G**2"),
         ("v^2 - x^2 + x*v", "v^2 - x^2", "gauge", "F = G + d/dt (x**2/2)"),
         ("v^2 + t*cos(x)*v + sin(x)", "v^2", "gauge", "F = G + d/dt (t*sin(x))"),
         ("w^2 + cos(th)", "w^2 - g*(1 - cos(th)/g)", "gauge", "F = G + d/dt (g*t)"),
@@ -70,6 +72,22 @@ def test_different(first, second, up_to):
 
 def test_what_is_defined_nowhere_is_equivalent_to_nothing():
     assert equiv("sqrt(-4)", "sqrt(-4)").verdict == "undecided"
+
+
+@pytest.mark.parametrize(("extra", "edge"), [("abs(v)", "v = 0"), ("sign(x)", "x = 0")])
+def test_a_step_in_momentum_or_potential_is_no_gauge(extra, edge):
+    result = equiv(f"v^2 + {extra}", "v^2", "gauge")
+    assert result.verdict == "undecided"
+    assert result.reason.endswith(edge)
+
+
+def test_a_gauge_may_have_a_corner():
+    assert equiv("v^2 + v*sign(x)", "v^2", "gauge").verdict == "equivalent"
+
+
+def test_a_difference_that_parameters_may_explain_points_to_vars():
+    (note,) = equiv("m*v^2 + k*x^2", "v^2 + k*x^2/m", "scale").notes
+    assert "--vars" in note
 
 
 def test_differing_domains_are_stated():

@@ -137,6 +137,31 @@ def test_pendulums(name):
         assert check_equations(law + slip, kind, system).verdict == "fails"
 
 
+@pytest.mark.parametrize("step", ["sign(x)", "x/sqrt(x^2)", "x*(x^2)^-0.5", "sign(x^2 - 2)"])
+@pytest.mark.parametrize(
+    ("law", "kind"),
+    [("v^2 + x^2", "conserved"), ("(v^2 + x^2)/2", "hamiltonian"), ("v^2 - x^2", "lagrangian")],
+)
+def test_a_law_with_a_step_in_it_does_not_hold(law, kind, step):
+    ruling = check(f"{law} + {step}", kind, UNIT)
+    assert ruling.verdict == "undecided"
+    assert "jumps where motions cross x" in ruling.reason
+
+
+@pytest.mark.parametrize(
+    ("formula", "equations"),
+    [
+        ("(v^2 + x^2)*x/x", UNIT),  # a hole
+        ("v^2/2 + x^2/abs(x)", "x=v; v=-sign(x)"),  # a corner
+        ("v^2/2 + 1/x", "x=v; v=1/x^2"),  # a pole
+        ("sign(x*vy - y*vx)*(vx^2 + vy^2)", "vx^2 + vy^2"),  # a step that no motion crosses
+        ("atan(x/v) - t", UNIT),  # an angle
+    ],
+)
+def test_other_edges_do_not_withhold_the_verdict(formula, equations):
+    assert check(formula, "conserved", equations).verdict == "holds"
+
+
 def test_what_is_said():
     assert str(check("log(v^2 + x_dot^2 + 2*x^2) + c", "conserved", UNIT)).splitlines() == [
         "holds: df/dt = 0 on every motion",
@@ -154,6 +179,7 @@ def test_what_is_said():
     ("formula", "kind", "equations", "message"),
     [
         ("x", "energy", UNIT, "unknown kind"),
+        ("v^2/2 - cos(x)", "conserved", "pendulum", "variables, which are theta, omega"),
         ("x*y", "hamiltonian", "lotka-volterra", "--coords"),
         ("p^2 - q^2", "lagrangian", CANONICAL, "needs q_dot"),
     ],

@@ -82,18 +82,13 @@ def equiv(
         notes.append(f"the coordinates are {', '.join(f'{q}:{v}' for q, v in pairs)}")
     if up_to and parameters:
         notes.append(f"taken as constant parameters: {', '.join(parameters)}")
-    elif up_to not in (None, "gauge") and verdict == "different" and _has_extra_symbol(F, G):
+    elif up_to not in (None, "gauge") and verdict == "different" and len(names) > 1:
         notes.append(
             "every symbol was taken to vary; name the variables with --vars if some do not"
         )
     return Equivalence(
         verdict, reason, finding.outcome, tuple(notes), up_to, finding.map, finding.inverse
     )
-
-
-def _has_extra_symbol(F: Formula, G: Formula) -> bool:
-    ours, theirs = set(symbols(F)), set(symbols(G))
-    return ours != theirs and bool(ours & theirs)
 
 
 def _verdict(finding: Finding, comparison: Comparison) -> tuple[str, str]:

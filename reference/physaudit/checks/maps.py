@@ -207,9 +207,7 @@ class Comparison:
         momenta = gradient(difference, [v for _, v in pairs])
         for part in [potential] if potential else [difference, *momenta]:
             if step := jump(part, partial(time_derivative, rates=any_path(pairs)), self.inquiry):
-                return Finding(
-                    Undecided(f"the difference is a total derivative, except that {step}")
-                )
+                return Finding(Undecided(f"they differ by a total derivative, but {step}"))
         if difference is ZERO:
             return Finding(outcome, f"{self.f} = {self.g}", mapped)
         if potential is None:
