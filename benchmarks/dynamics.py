@@ -111,7 +111,8 @@ def try_recorded(job):
     known, seed = job
     recording = load(Path(os.environ["PHYSAUDIT_DATA"], known.file), **known.options)
     answer, seconds = _timed(recording, known.kind, seed)
-    rows = recording.smoothed().trajectory
+    smoothed = recording.smoothed()
+    rows = smoothed.trajectory[smoothed.trusted]
     pairs = rows.pairs if known.kind == "lagrangian" else ()
     return {"recording": known.name}, _outcome(answer, seconds, terms_of(known.law), rows, pairs)
 

@@ -43,7 +43,9 @@ def test_tidying_keeps_the_value_of_random_formulas():
             formula = mutate(formula, mates, rng)
         # The absolute value is the one thing that tidying may lose.
         expected = evaluate_floats(formula, values)
-        if np.all(abs(expected) < 1e6) and "sqrt" not in str(formula):
+        nudged = evaluate_floats(formula, {z: x * (1 + 1e-15) for z, x in values.items()})
+        conditioned = np.all(abs(expected) < 1e6) and np.allclose(nudged, expected, 1e-8, 1e-8)
+        if conditioned and "sqrt" not in str(formula):
             with np.errstate(all="ignore"):
                 form = normal_form(formula)
                 for same in form, multiplied_out(form):

@@ -86,7 +86,7 @@ class Hunt:
         if not (findings and first.best) or self.is_cut_short:
             return findings
         holds, error = findings[0].holds, findings[0].checked.error
-        if first.ending == "noise floor" or (error and error.low == 0):
+        if first.ending == "noise floor" or (holds and error and error.low == 0):
             self.ending = "noise floor"
         elif retry and self.effort.restarts is None:
             second = self._search(criterion, 1 if holds else RETRIES, 1)

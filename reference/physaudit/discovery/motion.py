@@ -46,24 +46,29 @@ def find_law_of_motion(recording: Recording, kind: str, effort: Effort) -> Disco
     hunt = Hunt(effort)
     with np.errstate(all="ignore"):
         if kind == "constraint":
-            return _answer(constraints(recording, hunt), kind, hunt)
+            return _answer(constraints(recording, hunt), kind, hunt, lawless=True)
         study = Study(recording, hunt, kind != "conserved" or not recording.given_variables)
         if obstacle := study.obstacle:
             return Discovery("undecided", obstacle, KINDS[kind][0], ending="no search")
         if kind == "conserved":
-            return _answer(invariants(study), kind, hunt)
+            return _answer(invariants(study), kind, hunt, study.is_erratic)
         if kind == "hamiltonian" and not recording.canonical:
             return _hamiltonian_of_velocities(study)
-        return _answer(study.mechanics(), kind, hunt)
+        return _answer(study.mechanics(), kind, hunt, study.is_erratic)
 
 
-def _answer(findings: Sequence[Finding], kind: str, hunt: Hunt) -> Discovery:
-    """The first finding decides. Any others have passed their checks."""
+def _answer(findings: Sequence[Finding], kind: str, hunt: Hunt, lawless: bool) -> Discovery:
+    """The first finding decides. Any others have passed their checks.
+
+    A smooth motion may have a law beyond the search's reach, so only a `lawless` one gets "none".
+    """
     name, called = KINDS[kind]
     answer = Discovery("undecided", "the search was cut short", name, ending=hunt.ending)
     if not findings or (not findings[0].holds and findings[0].law.error > HOPELESS / 2):
-        reason = f"no formula comes close to being a {called} of this recording"
-        return answer if hunt.is_cut_short else replace(answer, verdict="none", reason=reason)
+        if hunt.is_cut_short:
+            return answer
+        reason = f"no formula that was tried comes close to being a {called} of this recording"
+        return replace(answer, verdict="none" if lawless else "undecided", reason=reason)
     best = findings[0]
     return replace(
         answer,
@@ -71,6 +76,7 @@ def _answer(findings: Sequence[Finding], kind: str, hunt: Hunt) -> Discovery:
         reason=f"on {best.checked.rows} held-out rows, {best.checked.reason}",
         laws=tuple(finding.law for finding in findings),
         front=best.front,
+        notes=best.checked.notes,
         traces=best.checked.traces,
     )
 
@@ -78,7 +84,7 @@ def _answer(findings: Sequence[Finding], kind: str, hunt: Hunt) -> Discovery:
 def _hamiltonian_of_velocities(study: Study) -> Discovery:
     """The velocities are the momenta only if L = Σ v²/2 − V(q)."""
     findings, pairs = study.mechanics(), study.training.pairs
-    answer = _answer(findings, "hamiltonian", study.hunt)
+    answer = _answer(findings, "hamiltonian", study.hunt, study.is_erratic)
     if not answer.laws:
         return answer
     fit, fitter = findings[0].fit, findings[0].fitter
@@ -86,7 +92,7 @@ def _hamiltonian_of_velocities(study: Study) -> Discovery:
     unit = fitter.fit([total(Symbol(v) ** 2 for _, v in pairs), *kept], fit.misfit)
     if unit and fitter.evidence * (unit.misfit.nats - fit.misfit.nats) < CLEARLY:
         energy = study.energy(replace(findings[0], fit=unit), "hamiltonian")
-        return _answer([energy], "hamiltonian", study.hunt)
+        return _answer([energy], "hamiltonian", study.hunt, study.is_erratic)
     sure = findings[0].holds
     reason = (
         f"no Hamiltonian {'exists' if sure else 'was found'} in these coordinates, because the"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -49,8 +50,12 @@ def find_formula(columns: Mapping[str, Array], target: str, effort: Effort) -> D
 
     def answer(verdict: str, reason: str, *fits: Fit) -> Discovery:
         laws = tuple(_law(fit, rows[order]) for fit in dict.fromkeys(fits))
-        return Discovery(verdict, reason, target, laws, outcome.front, outcome.ending, warnings)
+        found = Discovery(verdict, reason, target, laws, outcome.front, outcome.ending, warnings)
+        if not (fits and held):
+            return found
+        return replace(found, notes=check(fits[0]).notes, traces=check(fits[0]).traces)
 
+    @cache
     def check(fit: Fit) -> Verdict:
         # The row number is a column too, so that a residual that drifts is noticed.
         table = {**unseen.inputs, target: unseen.target, "`row": order[:held].astype(float)}

@@ -25,6 +25,7 @@ def write_report(
         "The search ended": discovery.ending,
     }
     blocks = [f"# Search for a law: {discovery.verdict}", md.facts(facts)]
+    blocks += [md.facts({"Note": note}) for note in discovery.notes]
     blocks += [md.facts({"Warning": warning}) for warning in discovery.warnings]
     for count, law in enumerate(discovery.laws, 1):
         heading = "Law" if discovery.verdict == "found" else "Unconfirmed law"

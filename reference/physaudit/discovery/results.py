@@ -134,11 +134,13 @@ class Discovery:
     ending: str = "noise floor"
     """Why the search stopped, as in `Outcome`."""
     warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Those of the check."""
     traces: tuple[Trace, ...] = field(default=(), repr=False, compare=False)
     """The best law against the held-out rows, for plots."""
 
     def __str__(self) -> str:
-        lines = [f"{self.verdict}: {self.reason}"]
+        lines = [f"{self.verdict}: {self.reason}", *(f"note: {note}" for note in self.notes)]
         for law in self.laws:
             lines += ["", *law.describe(self.name)]
         if self.laws and len(self.front) > 1:
@@ -166,5 +168,6 @@ class Discovery:
                 for c in self._short_front
             ],
             "ending": self.ending,
+            "notes": list(self.notes),
             "warnings": list(self.warnings),
         }

@@ -38,7 +38,9 @@ def stated(fitter: Fitter, fit: Fit, as_energy: bool = False, precision: float =
     def place(i: int) -> tuple[object, ...]:
         term = fit.terms[i]
         order = degree(term, pairs)  # plain masses lead, but x² comes before x
-        return is_friction(term), -order, cost([term]) * (1 if order else -1), repr(term)
+        negative_mass = order == 2 and fit.coefficients[i] < 0
+        simplicity = cost([term]) * (1 if order else -1)
+        return is_friction(term), -order, negative_mass, simplicity, repr(term)
 
     order = sorted(range(len(fit.terms)), key=place)
     pivot = fit.terms.index(ONE) if ONE in fit.terms else order[0]

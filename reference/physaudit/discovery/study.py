@@ -1,20 +1,25 @@
 """A recorded motion, split into the rows that a search sees and the rows that judge its answer."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from physaudit.checks.averaging import Motion
 from physaudit.checks.motion import check_motion
+from physaudit.checks.spread import rms
 from physaudit.discovery.criteria import Hamiltonian, Lagrangian
-from physaudit.discovery.hunt import FEWEST_ROWS, Finding, Hunt, Judge, held_out
-from physaudit.discovery.stating import stated
+from physaudit.discovery.hunt import FEWEST_ROWS, HOPELESS, Finding, Hunt, Judge, held_out
+from physaudit.discovery.results import Law
+from physaudit.discovery.stating import degree, stated
 from physaudit.discovery.windows import Windows
+from physaudit.formula.tree import summands, total
 from physaudit.recordings.recording import Recording
 
 DRAWS = 4
 """Of fresh noise: enough to gauge its size."""
+ERRATIC = 0.4
+"""A share of a signal. Noise and random walks exceed it at every degree of smoothing."""
 
 
 class Study:
@@ -23,8 +28,10 @@ class Study:
         self.recording, self.hunt = recording, hunt
         self.rng = np.random.default_rng(hunt.effort.seed)
         smoothed = recording.smoothed(paired=paired)
-        run = recording.run[recording._complete(map(recording.find, smoothed.recorded))]
-        self.motion = Motion.of(smoothed, run, held_out(len(run)), self.rng)
+        self.motion = Motion.of(smoothed, smoothed.run, held_out(len(smoothed.run)), self.rng)
+        self._noisy = any(
+            smoothed.noise[z] > ERRATIC * column.std() for z, column in smoothed.recorded.items()
+        )
         searched = self.motion.only(~self.motion.judged)
         self.training, self._draws = searched.rows, searched.draws[:DRAWS]
 
@@ -38,6 +45,14 @@ class Study:
                 return f"{q} never moves; choose the coordinates with --coords"
         return None
 
+    @cached_property
+    def is_erratic(self) -> bool:
+        """Whether a column is mostly noise, or has a rate that depends on how it is smoothed."""
+        rows, rival = self.motion.rows, self.motion.rival
+        return self._noisy or any(
+            rms(rival.rates[z] - rate) > ERRATIC * rms(rate) for z, rate in rows.rates.items()
+        )
+
     def windows(self, most: int) -> Windows:
         return Windows.smooth(self.training, most, self._draws)
 
@@ -47,11 +62,26 @@ class Study:
 
     def mechanics(self) -> list[Finding]:
         """The Hamiltonian if there are momenta, and otherwise the Lagrangian."""
-        if self.training.canonical:
-            return self.hunt.find(lambda n: Hamiltonian(self.windows(n)), self.judge("hamiltonian"))
-        return self.hunt.find(lambda n: Lagrangian(self.windows(n)), self.judge("lagrangian"))
+        canonical = self.training.canonical
+        balance, kind = (Hamiltonian, "hamiltonian") if canonical else (Lagrangian, "lagrangian")
+        # A smooth motion deserves patience: some laws fit only once most of their terms are in.
+        hopeless = HOPELESS if self.is_erratic else np.inf
+        findings = self.hunt.find(lambda n: balance(self.windows(n)), self.judge(kind), hopeless)
+        return [replace(finding, law=self._with_decay(finding)) for finding in findings]
+
+    def _with_decay(self, finding: Finding) -> Law:
+        """Friction too weak to show in the forces still drains the energy. It is taken to be viscous.
+
+        With the dissipation function γT, for the kinetic energy T, energy decays at the rate γ.
+        """
+        law, decay, pairs = finding.law, finding.checked.decay, self.training.pairs
+        if law.dissipation is not None or not decay:
+            return law
+        kinetic = [(sign, term) for sign, term in summands(law.formula) if degree(term, pairs) == 2]
+        return replace(law, dissipation=float(f"{decay:.3g}") * total(s * t for s, t in kinetic))
 
     def energy(self, mechanics: Finding, kind: str) -> Finding:
         """The energy of what `mechanics` found, checked as a law of this kind."""
         law = stated(mechanics.fitter, mechanics.fit, as_energy=not self.training.canonical)
+        law = replace(law, dissipation=law.dissipation or mechanics.law.dissipation)
         return replace(mechanics, law=law, checked=self.judge(kind)(law.formula), front=())

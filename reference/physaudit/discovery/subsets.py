@@ -41,7 +41,8 @@ def best_subsets(
         order = _lowest(scores.ravel(), 4 * width)
         # One span reached by two routes, or by two spellings of a term, has one residual.
         ranked = left.ravel()[order]
-        same = np.isclose(ranked[:, None], ranked, rtol=_resolution(columns) ** 0.8, atol=0)
+        rounding = _resolution(columns) * _squares(residuals).max()
+        same = np.isclose(ranked[:, None], ranked, _resolution(columns) ** 0.8, rounding)
         parents, picks = np.divmod(order[~np.tril(same, -1).any(axis=1)][:width], len(columns))
         if not len(picks):
             return

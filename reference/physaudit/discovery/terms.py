@@ -32,6 +32,8 @@ COEFFICIENT, SYMBOL, REPEAT, EXPONENT, CONSTANT = 2.2, 0.8, 1.5, 0.3, 3.5
 FRACTION = 3.0
 HARMONIC = 1.7
 """Off the price of a linear or quadratic term: near any equilibrium, every law is made of them."""
+UNSCALED = 3.0
+"""For a function, such as exp(x^2) or sin(cos(x)), of what is neither an angle nor a pure number."""
 OPERATIONS = {**dict.fromkeys(FUNCTIONS, 1.6), "*": 1.0, "/": 1.6, "^": 4.0}
 
 _remembered = lru_cache(maxsize=8192)
@@ -134,12 +136,17 @@ def _cost(term: Formula) -> float:
             odd = n.denominator > 1 + _is_addition(node.args[0])  # a distance is the root of a sum
             return EXPONENT * (math.log2(abs(n) + 1) + (n < 0)) + FRACTION * odd
         if isinstance(node, Apply):
-            return OPERATIONS.get(node.op, 0)
+            return OPERATIONS.get(node.op, 0) + UNSCALED * _is_unscaled(node)
         return (SYMBOL + REPEAT) * isinstance(node, Symbol)
 
     written: float = fold(term, lambda node, below: own(node) + sum(below))
     harmonic = fold(term, _degree) <= 2
     return COEFFICIENT + written - REPEAT * len(symbols(term)) - HARMONIC * harmonic
+
+
+def _is_unscaled(node: Apply) -> bool:
+    transcendental = node.op in FUNCTIONS and node.op not in ("abs", "log", "sqrt")
+    return transcendental and fold(node.args[0], _degree) > 1 and not inner_constants(node)
 
 
 def _degree(node: Formula, below: Sequence[float]) -> float:
