@@ -83,6 +83,8 @@ def test_usual_spellings_of_functions():
         ("(x^200)^200", "power above"),
         ("x^(9^9^9)", "too large"),
         ("exp(exp(exp(100)))*x", "too large"),
+        ("1e999^9999", "too large"),
+        ("(x/1e-300)^-400", "too large"),
         ("1e999999999", "limit"),
         pytest.param("(" * 10_000 + "x" + ")" * 10_000, "longer than", id="very deep"),
         pytest.param("(" * 101 + "x" + ")" * 101, "nests", id="deep"),
@@ -130,3 +132,8 @@ def test_display_forms():
     assert str(simplified(parse("t*(t*a)/(0.29*6.92) + (x - x)"), digits=4)) == "0.4983*a*t**2"
     assert latex(parse("gamma*x_dot^2")) == r"\gamma \dot{x}^{2}"
     assert latex(Symbol("$\\evil{}")) == r"\text{··evil··}"
+
+
+@pytest.mark.parametrize("formula", ["9^9999*x", "atanh(tan(cosh(1e308)))"])
+def test_a_constant_that_sympy_cannot_print_does_not_stop_a_report(formula):
+    assert "too large" in latex(parse(formula))

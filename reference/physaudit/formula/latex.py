@@ -32,8 +32,11 @@ def latex(formula: Formula, digits: int = 6) -> str:
 
     names = {name: sympy.Symbol(name, real=True) for name in symbols(formula)}
     arithmetic = replace(EXACT, number=constant, power=power, general=_general)
-    terms = [sign * evaluate(term, names, arithmetic) for sign, term in summands(formula)]
-    first, *others = [_typeset(term) for term in terms if term != 0] or ["0"]
+    try:
+        terms = [sign * evaluate(term, names, arithmetic) for sign, term in summands(formula)]
+        first, *others = [_typeset(term) for term in terms if term != 0] or ["0"]
+    except (ValueError, OverflowError, RecursionError):  # sympy's answers to 9^9999 and its like
+        return r"\text{(too large to typeset)}"
     return " ".join([first, *(term if term.startswith("-") else f"+ {term}" for term in others)])
 
 

@@ -34,6 +34,8 @@ MAX_DEGREE = 10_000
 MAX_TOWER = 2
 MAX_DIGITS = 1_000
 """The limit on a number's digits and on its power of ten."""
+MAX_RAISED_DIGITS = 100_000
+"""The limit on a number's digits times the power to which it is raised."""
 
 FormulaLike = Any
 """A Formula, its text, a number or a sympy expression."""
@@ -85,6 +87,7 @@ def parse(source: FormulaLike) -> Formula:
     else:
         raise InputError(f"a formula is text or a sympy expression, not {type(source).__name__}")
     fold(formula, _degree)
+    fold(formula, _digits)
     fold(formula, _tower)
     return formula
 
@@ -135,6 +138,18 @@ def _degree(node: Formula, below: Sequence[float]) -> float:
     if degree > MAX_DEGREE:
         raise InputError(f"the formula raises something to a power above {MAX_DEGREE:,}")
     return max(degree, 1.0)
+
+
+def _digits(node: Formula, below: Sequence[float]) -> float:
+    """About how long the longest number would be, were all powers multiplied out."""
+    if isinstance(node, Number):
+        return len(f"{node.value:f}")
+    digits = max(below, default=0.0)
+    if isinstance(node, Power):
+        digits *= abs(float(node.exponent))
+    if digits > MAX_RAISED_DIGITS:
+        raise InputError(f"a constant is too large: it has over {MAX_RAISED_DIGITS:,} digits")
+    return digits
 
 
 def _tower(node: Formula, below: Sequence[float]) -> float:

@@ -38,6 +38,8 @@ _RELATIONS = {signs: relation for relation, signs in SIGNS.items()}
 
 MAX_SQUARED_TERMS = 30
 """Squaring a root away squares the count of terms, and is repeated for each root."""
+MAX_BOUNDED = 512
+"""The highest power to which a generator's bounds are raised: they are exact, and so grow long."""
 
 
 def sign_of(value: Fraction) -> Signs:
@@ -162,7 +164,7 @@ class Facts:
         groups: dict[tuple[tuple[Generator, int], ...], list[Interval]] = defaultdict(list)
         for monomial, c in p.terms():
             powers = self._ring.powers(monomial)
-            bounded = [(g, n) for g, n in powers if g.bounds and len(p) > 1]
+            bounded = [(g, n) for g, n in powers if g.bounds and len(p) > 1 and n <= MAX_BOUNDED]
             unbounded = tuple(power for power in powers if power not in bounded)
             groups[unbounded].append(_range(fraction(c), bounded))
         signs = NULL
