@@ -6,7 +6,9 @@ process of its own, so that it can be stopped, and so that its cache starts empt
 
 import argparse
 import multiprocessing
+import threading
 import time
+from multiprocessing.sharedctypes import Synchronized
 
 from tabulate import tabulate
 
@@ -34,9 +36,9 @@ def ours(name: str, change: str) -> tuple[str, float]:
     return type(outcome).__name__.lower(), sorted(times)[REPEATS // 2]
 
 
-def _simplify(name: str, change: str, clock, answer) -> None:
-    import threading
-
+def _simplify(
+    name: str, change: str, clock: "Synchronized[float]", answer: "Synchronized[int]"
+) -> None:
     import sympy
 
     from physaudit.formula.symbolic import to_sympy

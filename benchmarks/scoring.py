@@ -5,6 +5,8 @@ import math
 import operator
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from random import Random
 from typing import Any
@@ -35,7 +37,7 @@ def random_formula(size: int, variables: Sequence[str], rng: Random) -> Formula:
     return Apply(rng.choice("+-*/"), args)
 
 
-def peer_score(library: Any, fitness: str, f: Any, data: Trajectory) -> float:
+def peer_score(library: Any, fitness: str, data: Trajectory, f: Any) -> float:
     """Differentiate symbolically, compile the residuals, and evaluate them."""
     state = {z: library.Symbol(z) for z in data.variables}
     rate = {z: library.Symbol(f"d{z}") for z in data.variables}
@@ -57,10 +59,10 @@ def peer_score(library: Any, fitness: str, f: Any, data: Trajectory) -> float:
 
 
 def timed(function: Callable[[Any], Any], inputs: Sequence[Any]) -> tuple[float, list[Any]]:
-    """Calls per second, and the results."""
-    start = time.perf_counter()
+    """Calls per CPU second, and the results."""
+    start = time.process_time()
     results = [function(each) for each in inputs]
-    return len(inputs) / (time.perf_counter() - start), results
+    return len(inputs) / (time.process_time() - start), results
 
 
 def fitness_row(fitness: str, name: str, count: int) -> dict[str, object]:
@@ -80,14 +82,11 @@ def fitness_row(fitness: str, name: str, count: int) -> dict[str, object]:
     ]
     peers: dict[str, tuple[Any, list[Any]]] = {"sympy": (sympy, plain[: count // 8])}
     if find_spec("symengine"):
-        import symengine
-
+        symengine = import_module("symengine")
         peers["symengine"] = symengine, [symengine.sympify(f) for f in plain]
     for label, (library, expressions) in peers.items():
         with np.errstate(all="ignore"):
-            theirs, found = timed(
-                lambda f, use=library: peer_score(use, fitness, f, data), expressions
-            )  # type: ignore[misc]
+            theirs, found = timed(partial(peer_score, library, fitness, data), expressions)
         agree = [math.isclose(a, b, rel_tol=1e-6) for a, b in zip(values, found, strict=False) if a]
         assert np.mean(agree) > 0.95, f"{label} computes something else"
         row[f"Times {label}"] = round(ours / theirs, 1)

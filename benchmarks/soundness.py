@@ -200,7 +200,7 @@ def cases(count: int, seed: int) -> Iterator[Case]:
                 name: random.choice([*_COORDINATES, *[Fraction(random.randint(-400, 400), 97)] * 8])
                 for name in "xyz"
             }
-            values |= {name: abs(values[name]) or 1 for name in positive}
+            values |= {name: abs(values[name]) or Fraction(1) for name in positive}
             points.append({name: number(value) for name, value in values.items()})
         yield Case(family, formula, positive, points)
 

@@ -6,6 +6,7 @@ python -m benchmarks.vetting [--quick]
 import argparse
 import time
 from pathlib import Path
+from typing import Any
 
 from physaudit import vet
 from physaudit.checks.user_function import load_function
@@ -18,17 +19,18 @@ EXAMPLES = Path(__file__).parents[1] / "examples" / "fitnesses" / "conserved.py"
 class Timed:
     """A user's fitness that keeps the CPU time of each of its calls."""
 
-    def __init__(self, name):
-        self.function, self.seconds = load_function(f"{EXAMPLES}:{name}"), []
+    def __init__(self, name: str) -> None:
+        self.function = load_function(f"{EXAMPLES}:{name}")
+        self.seconds: list[float] = []
 
-    def __call__(self, formula, values, rates, pairs):
+    def __call__(self, *arguments: Any) -> Any:
         start = time.process_time()
-        score = self.function(formula, values, rates, pairs)
+        score = self.function(*arguments)
         self.seconds.append(time.process_time() - start)
         return score
 
 
-def measure(name, seeds):
+def measure(name: str, seeds: range) -> dict[str, object]:
     """Means over the seeds. Simulating the orbits of a seed is charged to the first fitness."""
     fitness, kind = (name, None) if name in FITNESSES else (Timed(name), "conserved")
     start = time.process_time()
@@ -44,7 +46,7 @@ def measure(name, seeds):
     }
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     seeds = range(1 if parser.parse_args().quick else 10)

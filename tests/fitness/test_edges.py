@@ -7,9 +7,10 @@ from math import log
 import numpy as np
 import pytest
 
-from physaudit import InputError, score
+from physaudit import InputError, equiv, score
 from physaudit.fitness import residuals
 from physaudit.fitness.definitions import FITNESSES, MAX_VARIABLES, Roles
+from physaudit.fitness.formal import along, any_motion
 from physaudit.fitness.rows import BLOCK
 from physaudit.formula.floats import FLOATS
 from physaudit.formula.jet import Jet
@@ -68,6 +69,41 @@ def test_the_tangent_has_its_poles_and_other_functions_do_not():
 
 def test_a_denominator_that_cancels_only_further_down_is_seen():
     assert score("hfit", f"x + 1/(2*sin({HIDDEN_ZERO}))", TWO_ROWS).undefined_rows == 2
+
+
+@pytest.mark.parametrize("zero", ["x*0.1*3 - x*0.3", "x*0.1*3 + -x*0.3", "sin(pi)"])
+def test_each_way_to_cancel_is_seen(zero):
+    assert score("hfit", f"1/({zero})", TWO_ROWS).undefined_rows == 2
+
+
+def test_a_harmless_denominator_does_not_hide_that_f_is_undefined():
+    assert score("hfit", "log(x) + 1/(v + 1)", TWO_ROWS).undefined_rows == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("formula", "undefined"), [("log(x)", 1), ("1e200*x", 2)])
+def test_undefined_rows_are_results_and_not_warnings(formula, undefined):
+    assert score("mse", formula, TWO_ROWS, target="v").undefined_rows == undefined
+
+
+def test_names_may_be_typed_as_in_python():
+    assert score("Ratio_Plus", "x", TWO_ROWS).fitness.name == "ratio-plus"
+
+
+def test_a_table_is_scored_at_the_precision_asked_and_keeps_its_warnings():
+    t = np.linspace(0, 6, 60)
+    table = {"t": t, "x": np.sin(t), "v": 2 * np.cos(t)}
+    found = score("hfit", "x", table, coords="x:v", precision="ball")
+    assert (hasattr(found.value, "rad"), str(found.formula)) == (True, "x")
+    assert found.to_json()["warnings"]
+    with pytest.raises(InputError, match="--target"):
+        score("mse", "x", table)
+
+
+def test_residuals_as_formulas():
+    f = along(parse("a*x^2*v"), any_motion("x", "v"))
+    expected = parse("a*x^2*v' + 2*a*x*v^2")
+    assert equiv(residuals.plus_form(f, "x", "v"), expected).verdict == "equivalent"
 
 
 @pytest.mark.parametrize("precision", PRECISIONS)
@@ -139,3 +175,4 @@ def test_a_score_as_json():
     assert (part["value"], part["value_on_defined_rows"]) == (None, pytest.approx(-log(1 + 3 / 5)))
     assert (none["value_on_defined_rows"], whole["chosen"]) == (None, "x, v")
     assert score("hfit", "x", TWO_ROWS).to_json()["chosen"] is None
+    assert (whole["fitness"], whole["formula"], whole["rows"]) == ("ratio-plus", "x", 2)

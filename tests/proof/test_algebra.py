@@ -8,14 +8,15 @@ import pytest
 
 from physaudit import parse
 from physaudit.formula.arithmetic import substitute
-from physaudit.formula.tree import ZERO
+from physaudit.formula.tree import ZERO, general
 from physaudit.proof.algebra import study
-from physaudit.proof.domain import zero_of
+from physaudit.proof.domain import kinks, zero_of
 from physaudit.proof.enclosure import bounds_of
 from physaudit.proof.limits import OutOfGenerators, OutOfTime, TooLarge
 from physaudit.proof.powers import MAX_MULTIPLE, Units
 from physaudit.proof.prover import decide, exact_value
 from physaudit.proof.ring import Ring
+from physaudit.proof.signs import MAX_BOUNDED
 
 
 def ask(question, formula, given="0"):
@@ -34,6 +35,13 @@ def ask(question, formula, given="0"):
         ("x^2 - y^2", "0", "-0+"),
         ("x^2 + x + 1", "0", "+"),
         ("x - x^2 - 1", "0", "-"),
+        ("-x^2 - x*y - y^2", "0", "-0"),
+        ("-x^2 - x*y - y^2 - 1", "0", "-"),
+        ("x", "x^(1/3)", "0+"),
+        ("x", "x^(-1/3)", "+"),
+        ("1 - x", "acos(x)", "0+"),
+        ("1 + x", "asin(x)", "0+"),
+        ("cos(pi/7)", "0", "+"),
         ("x^2 + x - 1", "0", "-0+"),
         ("x^2 + x*y + y^2", "0", "0+"),
         ("x^2 + 3*x*y + y^2", "0", "-0+"),
@@ -116,6 +124,28 @@ def test_parts_of_pi_have_the_right_values(n):
 )
 def test_does_not_vanish(formula):
     assert not ask(lambda algebra, value: algebra.vanishes(value), formula)
+
+
+@pytest.mark.parametrize("other", [("y", "x"), ("x", "x"), ("x", "y + 1")])
+def test_an_unspecified_function_has_another_value_at_other_arguments(other):
+    here, there = (general("f", *map(parse, args)) for args in (("x", "y"), other))
+    assert not ask(lambda algebra, value: algebra.vanishes(value), here - there)
+
+
+def test_the_sign_of_a_quadratic_is_that_of_its_leading_term():
+    assert ask(lambda algebra, value: algebra.facts.of(value.top), "x - x^2 - 1") == {-1}
+
+
+def test_bounds_are_not_raised_to_huge_powers():
+    def signs(formula):
+        return ask(lambda algebra, value: algebra.facts.of(value.top), formula)
+
+    assert signs(f"2 - sin(1)*cos(1)^{MAX_BOUNDED}") == {1}
+    assert signs(f"2 - sin(1)*cos(1)^{MAX_BOUNDED + 1}") == {-1, 0, 1}
+
+
+def test_kinks_are_those_of_abs_and_atan2():
+    assert list(map(str, kinks(parse("abs(a) + atan2(b, c) + sqrt(d)")))) == ["a", "b", "c"]
 
 
 def test_half_of_an_angle_that_may_be_pi_gains_no_denominator():

@@ -64,6 +64,27 @@ def test_factors_have_the_same_zeros(formula, factors):
     assert sorted(map(str, Inquiry().factors(parse(formula)))) == factors
 
 
+def test_a_root_with_a_coefficient_is_squared_away():
+    (factor,) = Inquiry().factors(parse("(y^2 + 1)*sqrt(x^2 + 1) - 2"))
+    squared = parse("(y^2 + 1)^2*(x^2 + 1) - 4")
+    assert isinstance(decide(factor - squared), Proved)
+
+
+def test_once_the_time_is_up_nothing_is_shown():
+    late, formula = Inquiry(time_limit=1e-9), parse("x*x/x")
+    assert not late.is_defined(parse("1/x"), wherever=formula)
+    assert not late.is_zero(formula - formula, ())
+    assert late.factors(formula) == [formula]
+    assert late.normal(formula) is formula
+
+
+def test_the_seed_fixes_the_witness():
+    hidden = parse("x*(x^2 - 1)*(x^2 - 4)*(x - 3)*(2*x - 1)")  # zero at every plain number
+    places = [[Inquiry(seed=seed).decide(hidden).place for seed in range(8)] for _ in range(2)]
+    assert places[0] == places[1]
+    assert len(set(places[0])) > 1
+
+
 def roots(formula, context=ZERO, positive=(), **options):
     return zeros(parse(formula), context, Inquiry(positive), **options)
 
@@ -86,6 +107,25 @@ def test_a_jump_through_zero_is_no_zero():
 def test_zeros_respect_signs_and_domains():
     for found in (roots("x^2 - 1", positive=["x"]), roots("x^2 - 1", zero_of(parse("log(x)")))):
         assert {str(zero.point["x"]) for zero in found} == {"1"}
+
+
+def test_exact_zeros_come_first_and_give_exact_values():
+    found = roots("(x^2 - 2)*(x - 10)", positive=["x"])
+    assert (found[0].radius, found[-1].radius > 0) == (0, True)
+    assert found[0].refutes(parse("x/3")).sentence("it") == "it is 10/3 at x = 10"
+
+
+@pytest.mark.parametrize("square", [2, 3, 5, 7, 11])
+def test_the_radius_of_a_zero_reaches_it(square):
+    for halvings in range(8, 12):
+        zero = roots(f"x^2 - {square}", positive=["x"], halvings=halvings)[0]
+        assert zero.enclose(parse(f"x - sqrt({square})")).contains(0)
+        assert zero.enclose(parse(f"x - sqrt({square})"), Fraction(-1)).contains(-1)
+
+
+def test_zeros_keep_the_other_symbols_positive_too():
+    found = roots("x*y - x", positive=["x", "y"])
+    assert all(exact_value(value, {}) > 0 for zero in found for value in zero.point.values())
 
 
 def test_an_irrational_zero_is_enclosed():

@@ -1,6 +1,8 @@
 """What the prover proves, refutes and declines to say."""
 
+import math
 from fractions import Fraction
+from random import Random
 
 import pytest
 
@@ -10,11 +12,15 @@ from physaudit.formula.tree import Symbol, general
 from physaudit.mechanics.catalogue import NAMES, system
 from physaudit.proof.outcomes import Proved, Refuted, Undecided
 from physaudit.proof.prover import decide, exact_value, normal
+from physaudit.proof.witness import Search
 
 TRUE = [
     "(x + y)^3 - x^3 - 3*x^2*y - 3*x*y^2 - y^3",
     "1/0.0005 - 2000",
     "x^0 - 1",
+    "exp(x/200)^2*exp(y/199)^2 - exp(x/100)*exp(2*y/199)",
+    "sqrt(1 - v^2)*sqrt(1 - w^2) - sqrt((1 - v^2)*(1 - w^2))",
+    "0*sqrt(x)*sqrt(-x) + x^(1/3)",
     "sin(3*x) - 3*sin(x) + 4*sin(x)^3",
     "sin(x/2)*cos(x/3) - (sin(5*x/6) + sin(x/6))/2",
     "sin(x + pi/4) - (sin(x) + cos(x))/sqrt(2)",
@@ -162,6 +168,8 @@ def test_positive_symbols():
         ("sqrt(x^2) - x", "2 at x = -1"),
         ("sin(th)*w", "1 at th = pi/2, w = 1"),
         ("sin(2*th)", "24/25 at th = atan2(3, 4)"),
+        ("cos(2*th) - 1", "-2 at th = pi/2"),
+        ("z*sin(a) - z^2*sin(a)^2", "6/25 at a = atan2(3, 4), z = 1"),
         ("sin(w*t)", "sin(1) at t = 1, w = 1"),
         ("atan(x)*1e-20", "2.5e-21*pi at x = 1"),
         ("1/3", "1/3"),
@@ -169,6 +177,23 @@ def test_positive_symbols():
 )
 def test_witnesses_can_be_checked_on_paper(formula, said):
     assert str(decide(formula)) == f"refuted: the value is {said}"
+
+
+def test_a_witness_that_needs_many_bits_is_still_made_plain_and_enclosed_closely():
+    outcome = decide("exp(x) - exp(x)*(1 + 1e-200)")
+    assert outcome.place == "x = 1"
+    assert outcome.enclosure.startswith("[-2.718281828e-200 +/-")
+
+
+def test_a_witness_with_no_plain_number_is_rounded():
+    outcome = decide("x*(x^2 - 1)*(x^2 - 4)*(x - 3)*(2*x - 1)*sqrt(x - 0.1)*sqrt(1.99 - x)")
+    assert len(outcome.point["x"].value.as_tuple().digits) <= 2
+
+
+def test_typical_points_may_have_either_sign():
+    search = Search(parse("x"), (), Random(0), math.inf)
+    values = [exact_value("x", search.typical_point(signed=True)) for _ in range(20)]
+    assert min(values) < 0 < max(values)
 
 
 def test_a_given_witness_is_tried_first():
