@@ -25,6 +25,8 @@ less than this share of the motion is therefore kept only if it halves the error
 ABOVE_NOISE, WARY_EVIDENCE = 3.0, 10.0
 """An error of this many floors is the apparatus's own, and some term will always trace a part of
 it. It then counts as so few windows that a simple term must divide it by about 1.4."""
+TRACEABLE = 4.0
+"""No tracing divides an error by more than this."""
 NO_FRICTION = 2e-4
 """A drag below this share of the forces is the drift of a numerical integrator."""
 SETTLED = 0.1
@@ -121,9 +123,11 @@ class Fitter:
     def simplified(self, fit: Fit, rivals: Iterable[Fit]) -> Fit:
         """The law without what only traces the apparatus. It may be one of the simpler rivals."""
         error = fit.misfit.error
-        allowed = min(2 * error, np.hypot(error, SLIGHT))
+        allowed = min(2 * max(error, self.balance.floor), np.hypot(error, SLIGHT))
         if error > ABOVE_NOISE * self.balance.floor:
-            fit = min([fit, *filter(None, map(self.refit, rivals))], key=self._wary_length)
+            refits = filter(None, map(self.refit, rivals))
+            close = [rival for rival in refits if rival.misfit.error < TRACEABLE * error]
+            fit = min([fit, *close], key=self._wary_length)
         while len(fit.terms) > 1:
             smaller = []
             for term in fit.terms:

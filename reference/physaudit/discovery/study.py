@@ -16,8 +16,6 @@ from physaudit.discovery.windows import Windows
 from physaudit.formula.tree import summands, total
 from physaudit.recordings.recording import Recording
 
-DRAWS = 4
-"""Of fresh noise: enough to gauge its size."""
 ERRATIC = 0.4
 """A share of a signal. Noise and random walks exceed it at every degree of smoothing."""
 
@@ -32,8 +30,8 @@ class Study:
         self._noisy = any(
             smoothed.noise[z] > ERRATIC * column.std() for z, column in smoothed.recorded.items()
         )
-        searched = self.motion.only(~self.motion.judged)
-        self.training, self._draws = searched.rows, searched.draws[:DRAWS]
+        self._searched = self.motion.only(~self.motion.judged)
+        self.training = self._searched.rows
 
     @property
     def obstacle(self) -> str | None:
@@ -54,7 +52,7 @@ class Study:
         )
 
     def windows(self, most: int) -> Windows:
-        return Windows.smooth(self.training, most, self._draws)
+        return Windows.smooth(self._searched, most)
 
     def judge(self, kind: str) -> Judge:
         declared = bool(self.recording.given_variables)

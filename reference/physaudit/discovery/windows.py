@@ -1,6 +1,7 @@
 """The weak form: an equation is averaged over smooth windows in time before it is judged.
 
-A true law holds on every average, but the noise in a derivative mostly cancels within one.
+`check` averages one formula over every row. A search averages thousands, so its windows read only a
+sample of the rows, and there are only so many of them.
 """
 
 from collections.abc import Sequence
@@ -10,10 +11,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from physaudit.checks.averaging import WIDTH, Motion
 from physaudit.mechanics.trajectory import Array, Trajectory
 
-WIDTH = 2.5
-"""In radians of the fastest oscillation. A wider window would also average away its overtones."""
+DRAWS = 4
+"""Of fresh noise: enough to gauge its size."""
 FEWEST = 12
 """A slow or short motion is at least this many widths long."""
 OVERLAP = 4
@@ -44,13 +46,13 @@ class Windows:
         )
 
     @classmethod
-    def smooth(cls, rows: Trajectory, most: int, draws: Sequence[Trajectory] = ()) -> Self:
+    def smooth(cls, motion: Motion, most: int) -> Self:
         """Hann windows that overlap, and never span a gap."""
-        time, segment = rows.time, rows.segment
-        assert time is not None and segment is not None
+        rows, time, segment = motion.rows, motion.time, motion.rows.segment
+        assert segment is not None
         stretches = np.split(np.arange(len(rows)), np.flatnonzero(np.diff(segment)) + 1)
         duration = sum(np.ptp(time[stretch]) for stretch in stretches)
-        width = min(WIDTH * _quickest_time(rows), duration / FEWEST)
+        width = min(WIDTH * motion.quickest, duration / FEWEST)
         spans = []
         for stretch in stretches:
             start, length = time[stretch[0]], np.ptp(time[stretch])
@@ -76,7 +78,7 @@ class Windows:
             places.reshape(members.shape),
             weights / weights.sum(1)[:, None],
             min(len(chosen), len(spans) / OVERLAP),
-            [draw[used] for draw in draws],
+            [draw[used] for draw in motion.draws[:DRAWS]],
         )
 
     def __len__(self) -> int:
@@ -112,15 +114,6 @@ class Windows:
         ]
         noise = np.sqrt(np.mean(np.square(noises), axis=(0, 1))) if noises else 0
         return np.asarray(noise / self.paces(variables))
-
-
-def _quickest_time(rows: Trajectory) -> float:
-    """1/ω for a harmonic motion: the spread of a variable over the size of its rate."""
-    with np.errstate(all="ignore"):
-        times = [
-            np.std(rows.values[z]) / np.sqrt(np.mean(rows.rates[z] ** 2)) for z in rows.variables
-        ]
-    return float(min((time for time in times if time > 0), default=np.inf))
 
 
 def _evenly(count: int, most: int) -> NDArray[np.intp]:
