@@ -47,7 +47,7 @@ class Assembly:
         if min(law.error for law in elite) > self.hopeless:
             return []
         parents = [term for law in elite for term in law.terms]
-        return [*self.prior.founders(rng), *self.prior.children(parents, CHILDREN, rng)]
+        return [*self.prior.some_founders(rng), *self.prior.children(parents, CHILDREN, rng)]
 
     def at_noise_floor(self, best: Fitted) -> bool:
         return best.error < EXACT

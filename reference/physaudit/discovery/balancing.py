@@ -34,6 +34,8 @@ SETTLED = 0.1
 MOST_STEPS = 8
 DEPENDENT = 1e-12
 """A column is a sum of others if they leave only this share of its square, which is rounding."""
+SUSPICIOUS = 15
+"""A dear law may be a patchwork: for so many nats, a simpler one is sought for a generation more."""
 CACHED = 2500
 
 
@@ -56,8 +58,10 @@ class Fit:
                 if term is not ONE and not is_friction(term)
             ]
         )
+        size = round(self.price)
+        probation = 1 + size // SUSPICIOUS
         return Fitted(
-            law, self.terms, self.misfit.error, round(self.price), self.length, self, probation=1
+            law, self.terms, self.misfit.error, size, self.length, self, probation=probation
         )
 
 

@@ -49,6 +49,11 @@ class Finding:
     def holds(self) -> bool:
         return self.checked.verdict == "holds"
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether noise can account for all that it misses."""
+        return self.holds and self.checked.error is not None and self.checked.error.low == 0
+
 
 class Hunt:
     """Runs the searches that one answer needs, within one time limit."""
@@ -75,18 +80,19 @@ class Hunt:
 
         def concluded(outcome: Outcome[Fitted]) -> list[Finding]:
             fit = outcome.best and fitter.refit(outcome.best.fit)
-            if fit is None or fit.misfit.error > hopeless:
+            fit = fit and fitter.simplified(fit, (rival.fit for rival in outcome.front))
+            if fit is None or fit.misfit.error > min(hopeless, HOPELESS):
                 return []
-            fit = fitter.tuned(fitter.simplified(fit, (rival.fit for rival in outcome.front)))
+            fit = fitter.tuned(fit)
             law = stated(fitter, fit)
             return [Finding(law, judge(law.formula), fit, fitter, outcome.front)]
 
         first = self._search(criterion, self.effort.restarts or 1, 0)
         findings = concluded(first)
-        if not (findings and first.best) or self.is_cut_short:
+        if not first.best or first.best.error > hopeless or self.is_cut_short:
             return findings
-        holds, error = findings[0].holds, findings[0].checked.error
-        if first.ending == "noise floor" or (holds and error and error.low == 0):
+        holds = any(finding.holds for finding in findings)
+        if first.ending == "noise floor" or any(finding.is_exact for finding in findings):
             self.ending = "noise floor"
         elif retry and self.effort.restarts is None:
             second = self._search(criterion, 1 if holds else RETRIES, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from physaudit.mechanics.system import from_lagrangian, from_rates
 OFF_ORBIT = 0.15
 """How far from the recorded states, as a share of their spread, an invariant must still hold."""
 PATCHWORK = 15
-"""Almost any closed orbit has a Lagrangian, if that may be this many nats longer than its law."""
+"""A law that is this many nats longer than another of the same motion merely imitates one."""
 
 
 def invariants(study: Study) -> list[Finding]:
@@ -101,6 +102,7 @@ def _symmetries(study: Study, mechanics: Finding, energy: Finding) -> list[Findi
         most=len(rows.variables) - 2,
         ceiling=EXACT,
     )
+    findings = list(takewhile(lambda f: f.fit.price < mechanics.fit.price + PATCHWORK, findings))
     # These constants come from the found equations, and are no surer than theirs.
     precision = max([EXACT, *(c.uncertainty / abs(c.value) for c in mechanics.law.constants)])
     return [replace(f, law=stated(f.fitter, f.fit, precision=precision)) for f in findings]

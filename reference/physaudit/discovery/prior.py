@@ -37,6 +37,8 @@ from physaudit.formula.tree import (
 from physaudit.mechanics.trajectory import Trajectory
 
 POWERS = (1, 2, 3, 4, -1, -2)
+STEEP_POWERS = range(-12, -2)
+"""For a separation, which a repulsive core keeps positive."""
 MOST_PRODUCTS = 600
 """Many coordinates have more simple products than this. Each generation then draws its own."""
 GROWTH_RATES = (0.4, 0.8, 1.6)
@@ -56,6 +58,10 @@ def _with_differences(components: Sequence[Formula]) -> list[Formula]:
     return [*components, *(a - b for a, b in combinations(components, 2))]
 
 
+def _is_wave(base: Formula) -> bool:
+    return isinstance(base, Apply) and base.op in ("sin", "cos")
+
+
 class Prior:
     """The source of terms for one recording. Its rows only set the scale of inner constants."""
 
@@ -67,8 +73,8 @@ class Prior:
             Symbol(z) for z in rows.variables if z not in self._moving
         ]
         self._lines = _with_differences(self._coordinates)
-        distances = [call("sqrt", square) for square in _squared_lengths(self._coordinates)]
-        self._arguments = [*self._lines, *distances]
+        self._distances = [call("sqrt", square) for square in _squared_lengths(self._coordinates)]
+        self._arguments = [*self._lines, *self._distances]
         squares = combinations_with_replacement(self._velocities, 2)
         self._kinetic = [*self._velocities, *(multiply(*pair) for pair in squares)]
 
@@ -82,12 +88,25 @@ class Prior:
         ]
         return [*self._plain, *(multiply(*self._products[i]) for i in drawn), *exponentials]
 
+    def some_founders(self, rng: Generator) -> list[Formula]:
+        """All of them, or only those that suit angles, or lengths: fewer stand-ins then compete."""
+        suits = pick([lambda _: True, self._suits_angles, self._suits_lengths], rng)
+        return list(filter(suits, self.founders(rng)))
+
+    def _suits_angles(self, term: Formula) -> bool:
+        return is_friction(term) or all(map(_is_wave, factors(self.split(term)[1])))
+
+    def _suits_lengths(self, term: Formula) -> bool:
+        return not any(map(_is_wave, factors(term)))
+
     @cached_property
     def _plain(self) -> list[Formula]:
         terms = [
             *self._kinetic,
             *_squared_lengths(self._velocities),
             *(u**n for u in self._arguments for n in POWERS),
+            *(u**n for u in filter(self._is_positive, self._arguments) for n in STEEP_POWERS),
+            *(q / r for r in self._distances for q in map(Symbol, symbols(r))),
             *(call(name, u) for u in self._lines for name in ("sin", "cos")),
             *(call("log", u) for u in self._arguments),
         ]
@@ -190,6 +209,9 @@ class Prior:
             for a, b in combinations(self._coordinates, 2):
                 term = graft(term, b - a, a - b)
         return multiply(term)
+
+    def _is_positive(self, part: Formula) -> bool:
+        return bool(np.all(evaluate_floats(part, self.rows.values) > 0))
 
     def _spread(self, part: Formula) -> float:
         spread = float(np.std(evaluate_floats(part, self.rows.values)))

@@ -27,8 +27,12 @@ def degree(term: Formula, pairs: Pairs) -> int:
     return int(sum(powers))
 
 
-def stated(fitter: Fitter, fit: Fit, as_energy: bool = False, precision: float = EXACT) -> Law:
+def stated(
+    fitter: Fitter, fit: Fit, as_energy: bool = False, precision: float = EXACT, scale: float = 1
+) -> Law:
     """The law, led by its simplest kinetic term. No constant is surer than `precision` of itself.
+
+    That term is v²/2, times `scale`.
 
     With `as_energy`, a Lagrangian is reported as its energy Σ v ∂L/∂v − L, in which a term of
     degree n in the velocities is multiplied by n − 1.
@@ -44,7 +48,7 @@ def stated(fitter: Fitter, fit: Fit, as_energy: bool = False, precision: float =
 
     order = sorted(range(len(fit.terms)), key=place)
     pivot = fit.terms.index(ONE) if ONE in fit.terms else order[0]
-    unit = Fraction(1, 2) if degree(fit.terms[pivot], pairs) == 2 else Fraction(1)
+    unit = scale * (Fraction(1, 2) if degree(fit.terms[pivot], pairs) == 2 else Fraction(1))
     values, covariance = _estimates(fitter, fit, pivot, float(unit))
     if as_energy:
         weights = np.ones(len(values))

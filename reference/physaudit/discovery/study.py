@@ -1,5 +1,6 @@
 """A recorded motion, split into the rows that a search sees and the rows that judge its answer."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -8,12 +9,14 @@ import numpy as np
 from physaudit.checks.averaging import Motion
 from physaudit.checks.motion import check_motion
 from physaudit.checks.spread import rms
-from physaudit.discovery.criteria import Hamiltonian, Lagrangian
+from physaudit.discovery.criteria import Balance, Hamiltonian, Lagrangian
 from physaudit.discovery.hunt import FEWEST_ROWS, HOPELESS, Finding, Hunt, Judge, held_out
+from physaudit.discovery.legendre import hamiltonian_of
 from physaudit.discovery.results import Law
 from physaudit.discovery.stating import degree, stated
 from physaudit.discovery.windows import Windows
 from physaudit.formula.tree import summands, total
+from physaudit.recordings.names import VELOCITY_SUFFIX
 from physaudit.recordings.recording import Recording
 
 ERRATIC = 0.4
@@ -60,17 +63,33 @@ class Study:
 
     def mechanics(self) -> list[Finding]:
         """The Hamiltonian if there are momenta, and otherwise the Lagrangian."""
-        canonical = self.training.canonical
-        balance, kind = (Hamiltonian, "hamiltonian") if canonical else (Lagrangian, "lagrangian")
+        if not self.training.canonical:
+            return self._find(Lagrangian, "lagrangian")
+        direct = self._find(Hamiltonian, "hamiltonian")
+        if direct and direct[0].is_exact:
+            return direct
+        held = [finding for finding in direct + self._transformed() if finding.holds]
+        return sorted(held, key=lambda finding: finding.law.error)[:1] or direct
+
+    def _find(self, balance: Callable[[Windows], Balance], kind: str) -> list[Finding]:
         # A smooth motion deserves patience: some laws fit only once most of their terms are in.
         hopeless = HOPELESS if self.is_erratic else np.inf
         findings = self.hunt.find(lambda n: balance(self.windows(n)), self.judge(kind), hopeless)
         return [replace(finding, law=self._with_decay(finding)) for finding in findings]
 
-    def _with_decay(self, finding: Finding) -> Law:
-        """Friction too weak to show in the forces still drains the energy. It is taken to be viscous.
+    def _transformed(self) -> list[Finding]:
+        """The Hamiltonian of the Lagrangian that the coordinates obey."""
+        velocities = tuple((q, q + VELOCITY_SUFFIX) for q, _ in self.recording.pairs)
+        positions = replace(self.recording, given_pairs=velocities, given_canonical=False)
+        lagrangians = [f for f in Study(positions, self.hunt, paired=True).mechanics() if f.holds]
+        laws = [(finding, hamiltonian_of(finding, self.training)) for finding in lagrangians]
+        return [self._rechecked(finding, law, "hamiltonian") for finding, law in laws]
 
-        With the dissipation function γT, for the kinetic energy T, energy decays at the rate γ.
+    def _with_decay(self, finding: Finding) -> Law:
+        """Friction too weak to show in the forces still drains the energy.
+
+        It is taken to be viscous: with the dissipation function γT, for the kinetic energy T,
+        energy decays at the rate γ.
         """
         law, decay, pairs = finding.law, finding.checked.decay, self.training.pairs
         if law.dissipation is not None or not decay:
@@ -80,6 +99,11 @@ class Study:
 
     def energy(self, mechanics: Finding, kind: str) -> Finding:
         """The energy of what `mechanics` found, checked as a law of this kind."""
-        law = stated(mechanics.fitter, mechanics.fit, as_energy=not self.training.canonical)
-        law = replace(law, dissipation=law.dissipation or mechanics.law.dissipation)
-        return replace(mechanics, law=law, checked=self.judge(kind)(law.formula), front=())
+        law = mechanics.law
+        if not self.training.canonical:
+            law = stated(mechanics.fitter, mechanics.fit, as_energy=True)
+            law = replace(law, dissipation=law.dissipation or mechanics.law.dissipation)
+        return self._rechecked(mechanics, law, kind)
+
+    def _rechecked(self, finding: Finding, law: Law, kind: str) -> Finding:
+        return replace(finding, law=law, checked=self.judge(kind)(law.formula), front=())
