@@ -61,8 +61,8 @@ class Assembly:
         start = self.fitter.balance.start
         pool = _Pool(self.fitter, [*start, *terms, *(term for law in elite for term in law.terms)])
         beams = _Beams(law.fit for law in elite)
-        for start in self._starts(pool.terms, STARTS // 4 if elite else STARTS, rng):
-            self._try([start.terms, *pool.extensions(start)], start, beams)
+        for seed in self._starts(pool.terms, STARTS // 4 if elite else STARTS, rng):
+            self._try([seed.terms, *pool.extensions(seed)], seed, beams)
         self._explore(beams, pool, EXPANSIONS)
         if beams.leaders():
             rebuilt = _Beams([self._ruined(beams.leaders()[-1], rng)])

@@ -35,7 +35,7 @@ MOST_STEPS = 8
 DEPENDENT = 1e-12
 """A column is a sum of others if they leave only this share of its square, which is rounding."""
 SUSPICIOUS = 15
-"""A dear law may be a patchwork: for so many nats, a simpler one is sought for a generation more."""
+"""A dear law may be a patchwork. For each so many nats, a simpler is sought one generation more."""
 CACHED = 2500
 
 

@@ -32,7 +32,7 @@ Judge = Callable[[Formula], Verdict]
 
 def held_out(count: int) -> NDArray[np.bool_]:
     """The second and the fifth of six blocks. Single rows would be too like their neighbours."""
-    return np.arange(count) * 6 // count % 3 == 1
+    return np.asarray(np.arange(count) * 6 // count % 3 == 1)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Hunt:
         criterion, fitter = Assembly(balance(SEARCHED), hopeless), Fitter(balance(MEASURED))
 
         def concluded(outcome: Outcome[Fitted]) -> list[Finding]:
-            fit = outcome.best and fitter.refit(outcome.best.fit)
+            fit = fitter.refit(outcome.best.fit) if outcome.best else None
             fit = fit and fitter.simplified(fit, (rival.fit for rival in outcome.front))
             if fit is None or fit.misfit.error > min(hopeless, HOPELESS):
                 return []

@@ -155,7 +155,7 @@ class Prior:
             case 1:
                 shape *= self._factor(rng) * base**-power
             case 2:
-                shape *= base ** pick((1, -1, power, -power / 2), rng)
+                shape *= base ** pick((Fraction(1), Fraction(-1), power, -power / 2), rng)
             case 3:
                 shape *= pick(mates, rng) ** pick((1, -1), rng)
             case 4:

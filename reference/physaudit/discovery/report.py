@@ -45,7 +45,7 @@ def write_report(
         ]
         blocks += ["## Accuracy against size", md.image(caption, "front.png"), md.table(rows, 2)]
     document = {"version": 1, **discovery.to_json()}
-    files = {"README.md": md.page(*blocks), "discovery.json": document}
+    files: dict[str, writing.Content] = {"README.md": md.page(*blocks), "discovery.json": document}
     return writing.write_report(directory, {**files, **figures})
 
 

@@ -33,7 +33,7 @@ FRACTION = 3.0
 HARMONIC = 1.7
 """Off the price of a linear or quadratic term: near any equilibrium, every law is made of them."""
 UNSCALED = 3.0
-"""For a function, such as exp(x^2) or sin(cos(x)), of what is neither an angle nor a pure number."""
+"""For a function, as in exp(x^2) or sin(cos(x)), of what is no angle and no pure number."""
 OPERATIONS = {**dict.fromkeys(FUNCTIONS, 1.6), "*": 1.0, "/": 1.6, "^": 4.0}
 
 _remembered = lru_cache(maxsize=8192)
@@ -134,7 +134,7 @@ def _cost(term: Formula) -> float:
         if isinstance(node, Power):
             n = node.exponent
             odd = n.denominator > 1 + _is_addition(node.args[0])  # a distance is the root of a sum
-            return EXPONENT * (math.log2(abs(n) + 1) + (n < 0)) + FRACTION * odd
+            return EXPONENT * (math.log2(abs(float(n)) + 1) + (n < 0)) + FRACTION * odd
         if isinstance(node, Apply):
             return OPERATIONS.get(node.op, 0) + UNSCALED * _is_unscaled(node)
         return (SYMBOL + REPEAT) * isinstance(node, Symbol)
@@ -146,7 +146,7 @@ def _cost(term: Formula) -> float:
 
 def _is_unscaled(node: Apply) -> bool:
     transcendental = node.op in FUNCTIONS and node.op not in ("abs", "log", "sqrt")
-    return transcendental and fold(node.args[0], _degree) > 1 and not inner_constants(node)
+    return transcendental and not inner_constants(node) and fold(node.args[0], _degree) > 1
 
 
 def _degree(node: Formula, below: Sequence[float]) -> float:

@@ -88,7 +88,7 @@ class Windows:
     def centres(self) -> NDArray[np.intp]:
         """The row in the middle of each window."""
         middle = np.argmax(self.weights.cumsum(1) >= 0.5, axis=1)
-        return self.members[np.arange(len(self)), middle]
+        return np.asarray(self.members[np.arange(len(self)), middle])
 
     def average(self, columns: NDArray[Any]) -> Array:
         """Some columns, with one row for each window."""
