@@ -60,6 +60,7 @@ def test_equivalent_and_by_which_map(first, second, up_to, relation):
         ("x^2 + v^2", "x^2 + 2*v^2", "function"),
         ("x^2", "(x - 1)^2", "function"),
         ("sin(x)", "cos(x)", "function"),
+        ("x^2", "(x - 0.3)^2", "function"),
         ("2*v^2", "v^2", "gauge"),
         ("vx^2 + y", "vx^2", "gauge"),
         ("x*vy", "y*vx", "gauge"),

@@ -33,10 +33,12 @@ from physaudit.proof.inquiry import Inquiry
 from physaudit.proof.outcomes import Outcome, Proved, Refuted, Undecided
 from physaudit.proof.prover import normal
 from physaudit.proof.solving import antiderivative, replaced, solution
+from physaudit.proof.surface import zeros
 from physaudit.proof.witness import PLAIN_NUMBERS
 
 GRID = (*PLAIN_NUMBERS, PI, PI / 2, -PI / 2)
 MAX_GRID_POINTS = 400
+MAX_LEVELS = 4
 
 
 @dataclass(frozen=True)
@@ -193,6 +195,16 @@ class Comparison:
             if isinstance(witness, Refuted) and isinstance(self.inquiry.decide(run), Proved):
                 where = f"{self.g} is the same at {_place(a)} and at {_place(b)}"
                 return Finding(witness, f"{where}, but the change in {self.f}")
+        return self._off_the_grid([same[0] for same in levels.values()][:MAX_LEVELS])
+
+    def _off_the_grid(self, places: list[Point]) -> Finding | None:
+        """The same, with the second point sought anywhere on the level of G at the first."""
+        for a in places:
+            rise, run = (h - substitute(h, a) for h in (self.F, self.G))
+            for zero in zeros(run, zero_of(rise), self.inquiry):
+                if witness := zero.refutes(rise):
+                    what = f"from {_place(a)}, {self.g} does not change, but the change in {self.f}"
+                    return Finding(witness, what)
         return None
 
     def gauge(self, pairs: Pairs) -> Finding:
