@@ -19,12 +19,14 @@ if TYPE_CHECKING:
 
 Mask = NDArray[np.bool_]
 
-MOST_DRAWS = 12
+FEWEST_DRAWS, MOST_DRAWS = 2, 12
 DRAWN_ROWS = 60_000
 """Of noise, over all draws. A long recording needs fewer, but two show how the noise lingers."""
 
 ROUNDING = 1e-14
 """Smoothing distorts even a constant by about this share."""
+RESOLUTION = 1e-11
+"""Of a smoothed float64 value, relative to its size. It is noise even in an exact simulation."""
 MEASURABLE = 3.0
 """A quantity counts as varying if it does so by this many times its noise."""
 WIDTH = 2.5
@@ -98,13 +100,16 @@ class Motion:
     run: Labels
     judged: Mask
     """The other rows only link these in time."""
+    zoom: float = 1
+    """Windows are this many times narrower than usual."""
 
     @classmethod
     def of(
         cls, smoothed: "Smoothed", run: Labels, judged: Mask | None, rng: np.random.Generator
     ) -> Self:
         count = len(smoothed.raw)
-        draws = [smoothed.replica(rng) for _ in range(np.clip(DRAWN_ROWS // count, 2, MOST_DRAWS))]
+        wanted = np.clip(DRAWN_ROWS // count, FEWEST_DRAWS, MOST_DRAWS)
+        draws = [smoothed.replica(rng) for _ in range(wanted)]
         judged = np.ones(count, dtype=bool) if judged is None else judged
         rival = smoothed.rival()
         rival = replace(rival, values={z: c * (1 + ROUNDING) for z, c in rival.values.items()})
@@ -112,9 +117,8 @@ class Motion:
 
     def __getitem__(self, rows: Mask | slice) -> Self:
         draws = [draw[rows] for draw in self.draws]
-        return type(self)(
-            self.rows[rows], draws, self.rival[rows], self.run[rows], self.judged[rows]
-        )
+        cut = self.rival[rows], self.run[rows], self.judged[rows]
+        return type(self)(self.rows[rows], draws, *cut, self.zoom)
 
     def only(self, kept: Mask) -> Self:
         """Some rows. No window will span those that are left out."""
@@ -127,16 +131,20 @@ class Motion:
         assert self.rows.time is not None
         return self.rows.time
 
+    def time_scale(self, z: str) -> float | None:
+        """1/ω for a column that measurably moves: its spread over the size of its rate."""
+        value, rate = self.rows.values[z], self.rows.rates[z]
+        spread, speed = rms(centred(value, _numbered(self.run))), rms(rate)
+        draws = self.draws[:FEWEST_DRAWS]
+        noise = rms(np.array([rms(draw.values[z] - value) for draw in draws]))
+        rate_noise = rms(np.array([rms(draw.rates[z] - rate) for draw in draws]))
+        moves = speed > MEASURABLE * rate_noise or spread > MEASURABLE * noise
+        return spread / speed if moves and speed and spread > RESOLUTION * rms(value) else None
+
     @cached_property
     def time_scales(self) -> dict[str, float]:
-        """1/ω for each variable that measurably moves: its spread over the size of its rate."""
-        scales, run = {}, _numbered(self.run)
-        for z in self.rows.variables:
-            rate, spread = self.rows.rates[z], rms(centred(self.rows.values[z], run))
-            noise = rms(np.array([rms(draw.rates[z] - rate) for draw in self.draws]))
-            if rms(rate) > MEASURABLE * noise and spread > 0:
-                scales[z] = spread / rms(rate)
-        return scales
+        """Of the state's variables that move."""
+        return {z: scale for z in self.rows.variables if (scale := self.time_scale(z))}
 
     @cached_property
     def quickest(self) -> float:
@@ -184,7 +192,7 @@ class Motion:
         lengths = lengths[group_means(self.judged.astype(float), piece) > 0]
         typical = np.sum(lengths**2) / (lengths.sum() or 1)
         width = min(WIDTH * self.quickest, 2 * lengths.sum() / FEWEST_WINDOWS, typical)
-        return Windows.over(self.time, piece, width or 1, self.judged)
+        return Windows.over(self.time, piece, width / self.zoom or 1, self.judged)
 
 
 def _usable(smoothed: "Smoothed") -> Mask:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from physaudit.checks.averaging import MEASURABLE, Motion
+from physaudit.checks.averaging import MEASURABLE, RESOLUTION, Motion
 from physaudit.checks.spread import centred, partners, rms, term
 from physaudit.fitness.formal import along, any_motion
 from physaudit.fitness.residuals import euler_lagrange, hamilton_p, hamilton_q
@@ -16,8 +16,6 @@ from physaudit.formula.tree import Formula, Symbol, symbols, total
 from physaudit.mechanics.system import mass_matrix, solve
 from physaudit.mechanics.trajectory import Array, Pairs, Trajectory
 
-RESOLUTION = 1e-11
-"""Of a smoothed float64 value, relative to its size. It is noise even in an exact simulation."""
 MINOR = 0.1
 """A term that varies less than this share of another is not what balances it."""
 OFF_ORBIT = 1.5
@@ -129,7 +127,7 @@ def _rate(z: str, residual: Formula, motion: Motion, constants: Mapping[str, flo
 def _level(law: Formula, motion: Motion, constants: Mapping[str, float]) -> Balance:
     """The formula itself against its mean, so that nothing is differentiated."""
     windows, values = motion.windows, with_rates(motion.rows, constants)
-    swing = motion.swing
+    swing, columns = motion.swing, [z for z in symbols(law) if z in motion.rows.values]
     measured, noises, distortion = _with_noise(law, motion, constants, swing)
     velocities = [v for _, v in motion.rows.pairs if v in symbols(law)]
     # Σ v ∂f/∂v is twice the kinetic part of an energy, and all of a momentum.
@@ -137,8 +135,13 @@ def _level(law: Formula, motion: Motion, constants: Mapping[str, float]) -> Bala
     kinetic = np.nan_to_num(kinetic)
     floor = MEASURABLE * (rms(noises) + RESOLUTION * rms(kinetic))
     scale = _largest_term(law, motion, values, velocities, floor)
-    if velocities and rms(scale) <= floor:
-        scale = kinetic  # a steady momentum is measured against its own size
+    level = evaluate_floats(law, values)
+    jitter = np.nan_to_num(evaluate_floats(law, with_rates(motion.draws[0], constants)) - level)
+    moves = any(z in motion.time_scales or motion.time_scale(z) for z in columns)
+    steady = bool(velocities) and rms(scale) <= max(floor, MEASURABLE * rms(jitter))
+    scale = kinetic if steady else scale  # a steady momentum is measured against its own size
+    if not (moves or steady) or rms(scale) < RESOLUTION * rms(level):
+        scale = np.zeros_like(scale)  # what varies is noise, or rounding
 
     drag = None
     if (size := np.mean(abs(kinetic))) and not any(map(motion.is_clock, symbols(law))):

@@ -41,6 +41,8 @@ class Objective:
     """Relative to the law's terms, so that making them vanish gains nothing."""
     values: Mapping[str, Array]
     """The columns, which suggest how large a parameter might be."""
+    noises: Residual | None = None
+    """One row for each draw of fresh noise: how that changes `fine`."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def fit_parameters(
     misfit, constants, fixed = best[0]
     if misfit > UNDEFINED**0.5:
         return None
-    errors = _standard_errors(objective.fine, constants, fixed)
+    errors = _standard_errors(objective, constants, fixed)
     fitted = {name: Fitted((constants | fixed)[name], errors.get(name, 0.0)) for name in names}
     return Fit(fitted, agreeing >= AGREEING)
 
@@ -133,15 +135,22 @@ def _descend(residual: Residual, start: dict[str, float], fixed: Constants) -> d
     return dict(zip(start, map(float, found), strict=True)) if np.isfinite(found).all() else start
 
 
-def _standard_errors(residual: Residual, best: Constants, fixed: Constants) -> dict[str, float]:
+def _slope(residual: Residual, point: Constants, name: str) -> Array:
+    """By central differences. A value that happens to be near zero suggests too small a step."""
+    for step in (abs(point[name]) or 1) * np.logspace(-4, 20, 9):
+        up, down = (_finite(residual, {**point, name: point[name] + s}) for s in (step, -step))
+        if rms(up - down) > DEPENDENT / 100:
+            break
+    return np.asarray((up - down) / (2 * step))
+
+
+def _standard_errors(objective: Objective, best: Constants, fixed: Constants) -> dict[str, float]:
     """From the slopes at the minimum, allowing for noise that is uneven or lingers in time."""
     if not best:
         return {}
-    misfit, slopes = _finite(residual, {**best, **fixed}), []
-    for name, value in best.items():
-        step = DEPENDENT**0.5 / 10 * (abs(value) or 1)
-        up, down = (_finite(residual, {**best, **fixed, name: value + s}) for s in (step, -step))
-        slopes.append((up - down) / (2 * step))
+    point = {**best, **fixed}
+    misfit = _finite(objective.fine, point)
+    slopes = [_slope(objective.fine, point, name) for name in best]
     sizes = np.maximum(np.linalg.norm(slopes, axis=1), np.finfo(float).tiny)
     unit = np.array(slopes).T / sizes
     inverse = np.linalg.pinv(unit, rtol=DEPENDENT)
@@ -149,5 +158,8 @@ def _standard_errors(residual: Residual, best: Constants, fixed: Constants) -> d
     lingering = np.clip(misfit[1:] @ misfit[:-1] / (misfit @ misfit or 1), 0, 1 - 1 / len(misfit))
     inflation = (1 + lingering) / (1 - lingering) / max(1 - len(best) / len(misfit), DEPENDENT)
     errors = np.sqrt(inflation * np.square(inverse * misfit).sum(axis=1)) / sizes
+    if objective.noises:  # a few windows say little about their own scatter
+        shifts = inverse @ _finite(objective.noises, point).T
+        errors = np.maximum(errors, np.sqrt(np.mean(shifts**2, axis=1)) / sizes)
     errors = np.maximum(errors, np.spacing(np.abs(list(best.values()))))
     return dict(zip(best, map(float, np.where(determined, errors, np.inf)), strict=True))

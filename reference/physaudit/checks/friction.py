@@ -7,12 +7,16 @@ import numpy as np
 
 from physaudit.checks.averaging import Motion
 from physaudit.checks.balances import Balance
-from physaudit.checks.spread import rms
+from physaudit.checks.spread import group_means, rms
 from physaudit.checks.verdict import SIGMAS
 from physaudit.mechanics.trajectory import Array
 
 SLOWEST_LOSS = np.log(2)
 """Decay is slow if a cycle loses at most half of the energy, which is a quality factor of 9."""
+CROSSINGS = 3
+"""A velocity oscillates if it crosses its mean this often."""
+LEEWAY, LEEWAY_WINDOWS = 0.1, 40
+"""Friction may differ from its formula by this share, on average over so many windows."""
 
 
 def cycle(motion: Motion) -> float | None:
@@ -20,9 +24,16 @@ def cycle(motion: Motion) -> float | None:
 
     In less than a cycle, friction cannot be told from a wrong force.
     """
-    scales = [motion.time_scales[v] for _, v in motion.rows.pairs if v in motion.time_scales]
-    period = 2 * np.pi * max(scales, default=np.inf)
-    return period if period <= motion.durations.max() else None
+    moving = [v for _, v in motion.rows.pairs if v in motion.time_scales]
+    if not moving or not len(motion.windows):
+        return None
+    slowest = max(moving, key=motion.time_scales.__getitem__)
+    period = 2 * np.pi * motion.time_scales[slowest]
+    # A fly-by has a short time scale too, but does not come back.
+    crossings = np.diff(motion.swing(motion.rows.values[slowest]) > 0)
+    stretch = motion.stretch[motion.windows.rows]
+    returns = np.bincount(stretch[1:], crossings & (np.diff(stretch) == 0), 1).max() >= CROSSINGS
+    return period if returns and period <= motion.durations.max() else None
 
 
 def with_friction(balance: Balance) -> tuple[Balance, float]:
@@ -41,8 +52,19 @@ def with_slow_friction(balance: Balance, period: float) -> tuple[Balance, float]
     before, after = rms(balance.residual) ** 2, rms(damped.residual) ** 2
     independent = len(balance.residual) / 2  # windows overlap by half
     if 0 < rate * period <= SLOWEST_LOSS and (before - after) * independent > SIGMAS**2 * after:
-        return damped, rate
+        return _with_leeway(damped, rms(damped.expected - balance.expected)), rate
     return balance, 0.0
+
+
+def _with_leeway(damped: Balance, friction: float) -> Balance:
+    """No formula for friction is exact, and over hundreds of cycles its error adds up."""
+    place = np.arange(len(damped.residual))
+    if (count := len(place) // LEEWAY_WINDOWS) < 2:
+        return damped
+    block = place * count // len(place)
+    middles, means = (group_means(z, block) for z in (place.astype(float), damped.residual))
+    drift = np.clip(np.interp(place, middles, means), -LEEWAY * friction, LEEWAY * friction)
+    return replace(damped, expected=damped.expected + drift)
 
 
 def _non_negative_fit(shapes: Array, target: Array) -> Array:

@@ -1,25 +1,34 @@
 """Is a formula a conserved quantity, a Hamiltonian or a Lagrangian of a recorded motion?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
-from physaudit.checks.averaging import Motion
+from physaudit.checks.averaging import MEASURABLE, RESOLUTION, Motion
 from physaudit.checks.balances import Balance, balances, residuals, with_rates
 from physaudit.checks.friction import cycle, with_slow_friction
 from physaudit.checks.scatter import structure
 from physaudit.checks.spread import Labels, cells, centred, group_means, rms
 from physaudit.checks.verdict import MARGIN, TOLERANCE, Interval, Trace, Verdict, judged, percent
+from physaudit.formula.calculus import gradient
 from physaudit.formula.floats import evaluate_floats
-from physaudit.formula.tree import Formula, symbols
+from physaudit.formula.tree import Formula, summands, symbols, total
 from physaudit.mechanics.system import energy
 from physaudit.mechanics.trajectory import Array
+from physaudit.recordings.names import is_cartesian
 
 FEWEST_WINDOWS = 4
+ZOOM, CLOSE_ROWS = 4, 20_000
+"""A conserved quantity is also looked at in windows this much narrower, on so many rows."""
 SLOW_NOISE = 30
 """Noise that lingers for tens of rows is this many times what its row-to-row part suggests."""
+
+NARROW_MISS = 1.5
+"""In tolerances."""
+INEXACT = 5
+"""An error of more than the tolerance over this is pointed out."""
 
 CLAIMS = {
     "conserved": "it is conserved",
@@ -48,13 +57,18 @@ def check_motion(
         few = f"too few rows in a row have trustworthy derivatives to tell whether {claim}"
         return result if undefined else replace(result, reason=few)
 
-    plain, period = balances(law, kind, motion, {}), cycle(motion)
-    damped = [with_slow_friction(b, period) if period else (b, 0.0) for b in plain]
-    decay = max(rate for _, rate in damped)
-    if decay * motion.durations.max() < tolerance / MARGIN:
-        damped, decay = [(balance, 0.0) for balance in plain], 0.0
-    equations = [balance for balance, _ in damped]
+    period, core = cycle(motion), _core(law) if kind == "conserved" else law
+    equations, decay = _equations(core, kind, motion, period, tolerance)
     error = _error(equations)
+    if kind == "conserved" and error.low <= tolerance:
+        # A wrong law may err only in overtones, which the usual windows average away.
+        first = int(np.argmax(motion.judged))
+        close = replace(motion[first : first + CLOSE_ROWS], zoom=ZOOM)
+        if len(close.windows) >= FEWEST_WINDOWS:
+            overtones, _ = _equations(core, kind, close, period, tolerance)
+            errors = [_error(overtones), *(own for _, own in _errors_of_runs(overtones, close))]
+            if max(own.low for own in errors) > MARGIN * tolerance:
+                motion, equations, error = close, overtones, _error(overtones)
     result = judged(law, claim, error, tolerance, count, undefined)
     result = replace(result, traces=tuple(_trace(balance, motion) for balance in equations))
 
@@ -65,11 +79,12 @@ def check_motion(
                 result, verdict="fails", reason=f"in run {run + 1}, {alone.reason}", error=own
             )
     if error.low > tolerance and _may_be_slow_noise(equations, motion, tolerance):
-        why = f"it misses by {error}, but in no pattern, so that may be slowly varying noise"
+        why = f"it misses by {error}, but slowly varying noise could account for that"
         return replace(result, verdict="undecided", reason=why)
     steady = kind == "conserved" and result.verdict != "fails" and error.high <= MARGIN * tolerance
-    if steady and _is_geometric(law, motion, whole_state):
+    if steady and _is_geometric(core, motion, whole_state, equations[0]):
         why = "it is steady, but has no velocity in it: a geometric constraint, not an energy"
+        why += "" if rows.pairs else "; if its variables are a whole state, name them with --vars"
         return replace(result, verdict="trivial", reason=why)
     if result.verdict == "holds" and period:
         decay = _decay_of_energy(law, kind, motion, tolerance) or decay
@@ -79,12 +94,34 @@ def check_motion(
     return replace(result, notes=(*result.notes, *_notes(result, kind, motion)))
 
 
+def _core(law: Formula) -> Formula:
+    """The F of g(F). Either is conserved if the other is, but a flat g would hide F's errors."""
+    varying = [part for part in law.args if symbols(part)]
+    if len(varying) == 1:
+        return _core(varying[0])
+    terms = summands(law)
+    kept = [sign * term for sign, term in terms if symbols(term)]
+    return law if len(kept) == len(terms) else total(kept)  # a large constant would round it away
+
+
+def _equations(
+    law: Formula, kind: str, motion: Motion, period: float | None, tolerance: float
+) -> tuple[list[Balance], float]:
+    """With slow friction, if that adds up to a noticeable loss; and its rate."""
+    plain = balances(law, kind, motion, {})
+    damped = [with_slow_friction(b, period) if period else (b, 0.0) for b in plain]
+    decay = max(rate for _, rate in damped)
+    if decay * motion.durations.max() < tolerance / MARGIN:
+        return plain, 0.0
+    return [balance for balance, _ in damped], decay
+
+
 def _decay_of_energy(law: Formula, kind: str, motion: Motion, tolerance: float) -> float | None:
     """Friction too weak to show in the forces adds up in the energy."""
     if kind == "conserved":
         return None
-    total = energy(law, motion.rows.pairs) if kind == "lagrangian" else law
-    return check_motion(total, "conserved", motion, tolerance).decay
+    level = energy(law, motion.rows.pairs) if kind == "lagrangian" else law
+    return check_motion(level, "conserved", motion, tolerance).decay
 
 
 def _error(equations: list[Balance]) -> Interval:
@@ -124,28 +161,52 @@ def _errors_of_runs(equations: list[Balance], motion: Motion) -> Iterator[tuple[
 def _may_be_slow_noise(equations: list[Balance], motion: Motion, tolerance: float) -> bool:
     """A filtered sensor has noise that passes for motion. Unlike a law's error, it does not recur.
 
-    Only in a plane does a motion return to its states often enough to show that.
+    Only in a plane does a motion return to its states often enough to show that. Elsewhere the
+    doubt is granted to a narrow miss alone.
     """
-    rows = motion.rows[motion.windows.rows]
-    if len(rows.variables) > 2 or motion.cycles < FEWEST_WINDOWS:
-        return False
-    state, time = [rows.values[z] for z in rows.variables], motion.time[motion.windows.rows]
-    return all(
-        rms(b.residual) < min(SLOW_NOISE * rms(b.noises), MARGIN**2 * tolerance * rms(b.scale))
-        and structure(b.residual, state, [time], rms(b.scale))[0].low <= tolerance
-        for b in equations
-        if _error([b]).low > tolerance
-    )
+    rows, time = motion.rows[motion.windows.rows], motion.time[motion.windows.rows]
+    state = [rows.values[z] for z in rows.variables]
+    # If a steady velocity's noise passes for motion, the windows are too narrow to cancel any.
+    moving = [motion.rows.values[v] for _, v in rows.pairs if v in motion.time_scales]
+    misled = any(v.std() < tolerance * abs(v.mean()) for v in moving)
+
+    def doubtful(b: Balance) -> bool:
+        if rms(b.residual) > SLOW_NOISE * rms(b.noises):
+            return False
+        if misled or rms(b.residual) > MARGIN**2 * tolerance * rms(b.scale):
+            return misled
+        if len(state) > 2 or motion.cycles < FEWEST_WINDOWS:
+            return _error([b]).low < NARROW_MISS * tolerance
+        return structure(b.residual, state, [time], rms(b.scale))[0].estimate <= tolerance
+
+    return all(doubtful(b) for b in equations if _error([b]).low > tolerance)
 
 
-def _is_geometric(law: Formula, motion: Motion, whole_state: bool) -> bool:
-    """Whether it has only positions in it. Unlike a state, those are passed in both directions."""
+def _is_geometric(law: Formula, motion: Motion, whole_state: bool, level: Balance) -> bool:
+    """Whether it has only positions in it. Unlike a state, those are passed in both directions.
+
+    Steady circling looks just like an oscillator's state. There only names such as x and y tell.
+    """
     rows = motion.rows
     if rows.pairs or whole_state:
         return set(symbols(law)) <= set(dict(rows.pairs))
+    value = evaluate_floats(law, rows.values)
+    levels = group_means(value, motion.run)[motion.run]
+    one_level = levels.std() <= MEASURABLE * rms(level.noises) + TOLERANCE * rms(level.scale)
+    named = all(map(is_cartesian, symbols(law)))
+    if one_level and named and _is_quadric(law, rows.values):
+        return True
     places = cells([rows.values[z] for z in rows.variables])
     rates = (rows.rates[z] for z in symbols(law))
     return all(rms(centred(rate, places)) > rms(group_means(rate, places)) for rate in rates)
+
+
+def _is_quadric(formula: Formula, values: Mapping[str, Array]) -> bool:
+    """Whether its second derivatives are constant, and not all zero."""
+    names = symbols(formula)
+    second = [f for slope in gradient(formula, names) for f in gradient(slope, names)]
+    curvatures = np.array([evaluate_floats(f, values) for f in second])
+    return bool(np.ptp(curvatures, axis=1).max() < RESOLUTION * abs(curvatures).max())
 
 
 def _notes(result: Verdict, kind: str, motion: Motion) -> Iterator[str]:
@@ -155,6 +216,8 @@ def _notes(result: Verdict, kind: str, motion: Motion) -> Iterator[str]:
             level = check_motion(result.formula, "conserved", motion, result.tolerance)
             if level.verdict == "holds":
                 yield "it is conserved, but a Hamiltonian must also have the scale of the momenta"
+    if result.verdict == "holds" and result.error and result.error.low > result.tolerance / INEXACT:
+        yield f"it is not exact: it misses by at least {percent(result.error.low)}"
     if result.verdict == "holds" and not result.decay and np.ptp(motion.run) == 0:
         yield (
             "one orbit cannot tell this law from others that agree with it there;"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from physaudit.checks.averaging import Motion
+from physaudit.checks.averaging import FEWEST_DRAWS, Motion
 from physaudit.checks.balances import Balance, balances, with_rates
 from physaudit.checks.estimation import Constants, Objective
 from physaudit.checks.friction import cycle, with_friction
@@ -38,7 +38,8 @@ def of_scatter(law: Formula, columns: Columns, target: str | None) -> Objective:
 
 
 def of_motion(law: Formula, kind: str, motion: Motion) -> Objective:
-    motion = _sample(motion)
+    drawn = _sample(motion)
+    motion = replace(drawn, draws=drawn.draws[:FEWEST_DRAWS])  # quicker, with the same windows
     rows, has_cycle = motion.rows, cycle(motion) is not None
 
     def equations(constants: Constants) -> list[Balance]:
@@ -54,17 +55,21 @@ def of_motion(law: Formula, kind: str, motion: Motion) -> Objective:
             [motion.windows.average(evaluate_floats(f, values)) for f in unsolved]
         )
 
-    def fine(constants: Constants) -> Array:
+    def size(balance: Balance) -> float:
         # A prediction can inflate its own scale, so a rate is measured against the recorded one.
-        found = equations(constants)
-        own = kind == "conserved"
-        return np.concatenate([b.residual / rms(b.scale if own else b.measured) for b in found])
+        return rms(balance.scale if kind == "conserved" else balance.measured)
+
+    def fine(constants: Constants) -> Array:
+        return np.concatenate([b.residual / size(b) for b in equations(constants)])
+
+    def noises(constants: Constants) -> Array:
+        return np.hstack([b.noises / size(b) for b in balances(law, kind, drawn, constants)])
 
     if kind != "lagrangian":
-        return Objective(unscaled, fine, rows.values)
+        return Objective(unscaled, fine, rows.values, noises)
     L = along(law, any_motion(*rows.rates))
     unsolved = [euler_lagrange(L, q, v) for q, v in rows.pairs]
-    return Objective(forces, fine, rows.values)
+    return Objective(forces, fine, rows.values, noises)
 
 
 def _sample(motion: Motion) -> Motion:
@@ -72,7 +77,7 @@ def _sample(motion: Motion) -> Motion:
     steps = motion.steps[motion.steps > 0]
     dense = motion.quickest / ROWS_PER_RADIAN / np.median(steps)
     every = slice(None, None, max(1, int(min(dense, len(steps) / MOST_ROWS))))
-    motion = replace(motion, draws=motion.draws[:1])[every]
+    motion = motion[every]
     count = len(motion.run)
     if count <= 4 * MOST_ROWS:
         return motion

@@ -98,7 +98,7 @@ class Inquest:
         return {z: data[z] for z in every if z in unused - used and np.isfinite(data[z]).all()}
 
     def _of_motion(self, kind: str) -> Verdict:
-        smoothed = self.recording.smoothed(self.names, paired=kind != "conserved")
+        smoothed = self.recording.focused(self.names).smoothed(self.names, kind != "conserved")
         pairs = smoothed.raw.pairs
         for q, p in pairs if kind == "lagrangian" and smoothed.raw.canonical else ():
             if p in self.names and p in smoothed.recorded:
@@ -132,19 +132,30 @@ class Inquest:
         motion = Motion.of(smoothed, smoothed.run, None, self.rng)
         declared = bool(self.recording.given_variables)
 
-        def judge(law: Formula) -> Verdict:
-            return check_motion(law, kind, motion, self.tolerance, whole_state=declared)
+        def judge(law: Formula, rows: Motion) -> Verdict:
+            return check_motion(law, kind, rows, self.tolerance, whole_state=declared)
 
         if not self.parameters:
-            return judge(self.law)
-        training, motion = self._halves(smoothed, motion) if len(motion.run) else (motion, motion)
-        if not len(training.run) or len(training.windows) <= len(self.parameters):
+            return judge(self.law, motion)
+        training, held_out = self._halves(smoothed, motion) if len(motion.run) else (motion, motion)
+        if not len(training.run) or len(training.windows) <= len(self.parameters) + 1:
             return Verdict("undecided", "there are too few rows to fit its parameters", self.law)
 
         from physaudit.checks.objectives import of_motion
 
-        objective = of_motion(self.law, kind, training)
-        return self._fitted(objective, kind != "hamiltonian", judge)
+        def fitted(seen: Motion, judged: Motion) -> Verdict:
+            objective = of_motion(self.law, kind, seen)
+            return self._fitted(objective, kind != "hamiltonian", lambda law: judge(law, judged))
+
+        result = fitted(training, held_out)
+        error = result.error
+        if result.verdict != "undecided" or not error or error.estimate > self.tolerance:
+            return result
+        # The held-out rows show no fault, so the fit is sound. All rows bound its error better.
+        if (whole := fitted(motion, motion)).verdict != "holds":
+            return result
+        note = f"fitted and judged on all rows; {result.rows} held-out rows alone gave {error}"
+        return replace(whole, notes=(note, *whole.notes))
 
     def _halves(self, smoothed: "Smoothed", motion: Motion) -> tuple[Motion, Motion]:
         """The rows to fit and the rows to judge. Both span the whole motion, which may decay."""

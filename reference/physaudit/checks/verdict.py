@@ -16,8 +16,8 @@ MARGIN = 2.0
 """An error of this many tolerances is clearly too large. No law that holds can have it."""
 SIGMAS = 3.0
 """The half-width of an interval, in standard deviations."""
-NOISE_DOUBT = 1.3
-"""The noise is itself estimated, and may be larger or smaller by this factor."""
+MORE_NOISE, LESS_NOISE = 1.3, 0.87
+"""The noise is itself estimated, and may be off by these factors. Some may pass for motion."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Interval:
         noise /= scale
         # Only the one part of the noise that is shaped like the error can cancel it.
         uncancelled = misfit / scale + SIGMAS * noise / math.sqrt(freedom)
-        high = min(max(end(noise / NOISE_DOUBT, 1), end(noise, 1)), uncancelled)
-        return cls(max(end(noise * NOISE_DOUBT, -1) - bias / scale, 0), end(noise, 0), high)
+        high = min(max(end(noise * LESS_NOISE, 1), end(noise, 1)), uncancelled)
+        return cls(max(end(noise * MORE_NOISE, -1) - bias / scale, 0), end(noise, 0), high)
 
     def worst(self, other: "Interval") -> "Interval":
         """The interval on the larger of two errors."""
@@ -107,7 +107,7 @@ class Verdict:
     error: Interval | None = None
     tolerance: float = TOLERANCE
     rows: int = 0
-    """How many rows were judged. None of them took part in a fit."""
+    """How many rows were judged. None of them took part in a fit, unless a note says so."""
     decay: float | None = None
     """If it holds with friction: the share of the energy that is lost in unit time."""
     fitted: Mapping[str, Fitted] = field(default_factory=dict)

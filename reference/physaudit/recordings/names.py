@@ -37,6 +37,10 @@ def is_run(name: str) -> bool:
     return _RUN.fullmatch(short(name).lower()) is not None
 
 
+def is_cartesian(name: str) -> bool:
+    return short(name).lower().rstrip("0123456789_") in ("x", "y", "z")
+
+
 def _loose(name: str) -> str:
     return re.sub(r"\W+", "_", short(name)).strip("_").casefold()
 

@@ -45,7 +45,7 @@ def agreement(position: Array, column: Array, time: Array, segment: Index) -> Ag
     steps = np.diff(time) * (np.diff(segment) == 0)
     integral = np.append(0, np.cumsum(steps * (column[1:] + column[:-1]) / 2))
     best, span = Agreement(np.nan, 0.0), 1
-    while span <= max(1, len(time) // 16):
+    while span <= max(1, len(time) // 8):
         starts = np.arange(0, len(time) - span, max(span // 2, len(time) // 4000, 1))
         starts = starts[segment[starts] == segment[starts + span]]
         moved, expected = (z[starts + span] - z[starts] for z in (position, integral))
@@ -54,7 +54,7 @@ def agreement(position: Array, column: Array, time: Array, segment: Index) -> Ag
             correlation = float(moved @ expected / (moved @ moved) / scale)
             if abs(correlation) > abs(best.correlation):
                 best = Agreement(float(np.copysign(scale, correlation)), correlation)
-        span *= 4
+        span *= 2
     return best
 
 
@@ -80,7 +80,8 @@ def infer_pairs(columns: Mapping[str, Array], time: Array, segment: Index) -> Pa
 def _both_positions(a: str, b: str) -> bool:
     """On a unit circle x is the rate of y, but nobody who named them so meant a velocity."""
     stems = {names.short(name).lower().rstrip("0123456789_") for name in (a, b)}
-    return stems <= {"x", "y", "z"} or (len(stems) == 1 and stems != {"c"} and stems != {""})
+    alike = len(stems) == 1 and stems.isdisjoint({"c", ""})
+    return alike or (names.is_cartesian(a) and names.is_cartesian(b))
 
 
 def complaint(q: str, v: str, forward: Agreement, backward: Agreement, canonical: bool) -> str:

@@ -1,6 +1,6 @@
 """A recording: named columns in runs, from which trajectories are drawn."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -11,6 +11,7 @@ from physaudit.errors import InputError
 from physaudit.mechanics.naming import guess_pairs
 from physaudit.mechanics.trajectory import Array, Pairs, Trajectory, state_order
 from physaudit.recordings import runs
+from physaudit.recordings.glitches import without_glitches
 from physaudit.recordings.names import VELOCITY_SUFFIX, matches, resolve, short
 from physaudit.recordings.pairs import Agreement, agreement, complaint, infer_pairs
 from physaudit.recordings.runs import Index
@@ -86,6 +87,17 @@ class Recording:
         """The state: as given, or the pairs, or failing those every measured column."""
         return (*state_order(self.pairs), *self.given_variables) or self.measured
 
+    def focused(self, names: Sequence[str]) -> "Recording":
+        """Without those pairs that the user did not give, and of which no column is named."""
+        named = {self.find(name).removesuffix(VELOCITY_SUFFIX) for name in names}
+        named |= set(map(self.find, names))
+        kept = tuple(pair for pair in self.pairs if named & set(pair))
+        if self.given_pairs or not 0 < len(kept) < len(self.pairs):
+            return self
+        unused = "; ".join(self.brief(q) for q, v in self.pairs if (q, v) not in kept)
+        self._warn(f"the formula says nothing of {unused}")
+        return replace(self, given_pairs=kept, given_canonical=self.canonical)
+
     def inputs(self, target: str) -> tuple[str, ...]:
         """What may explain the target, by the shortest names that are unambiguous."""
         others = self.given_variables or (*filter(None, [self.time_name]), *self.measured)
@@ -147,7 +159,16 @@ class Recording:
         for message in self.complaints():
             raise InputError(message)
         raw, origins = self._request(names, paired)
-        estimate = smooth(raw, origins)
+        assert raw.time is not None and raw.segment is not None
+        values = {}
+        for name, column in raw.values.items():
+            values[name] = without_glitches(column, raw.time, raw.segment)
+            if len(wild := np.flatnonzero(values[name] != column)):
+                self._warn(
+                    f"interpolated over {len(wild)} lone wild value(s) of {name!r},"
+                    f" the first at time {raw.time[wild[0]]:g}"
+                )
+        estimate = smooth(replace(raw, values=values), origins)
         for q, v in () if raw.canonical else raw.pairs:
             if v in raw.values and self._prefers_position(estimate, q, v):
                 origins[v] = q, 1
@@ -169,7 +190,10 @@ class Recording:
             )
             return True
         q_noise, v_noise = (estimate.noise[z] / (estimate.recorded[z].std() or 1) for z in (q, v))
-        return bool(v_noise > NOISIER * q_noise + FAITHFUL / 100)
+        if not v_noise > NOISIER * q_noise + FAITHFUL / 100:
+            return False
+        # A position that keeps growing, as on a rotor, has little relative noise however bad it is.
+        return estimate.error(q, 2) < estimate.error(v, 1)
 
     def _request(
         self, names: Iterable[str], paired: bool = False

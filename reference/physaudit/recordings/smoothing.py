@@ -54,11 +54,21 @@ class Smoothed:
         """The rows that are not at the edge of a stretch, nor in a tiny one."""
         return np.logical_and.reduce([self.smoothers[name].trusted() for name in self._used])  # type: ignore[no-any-return]
 
+    def error(self, name: str, order: int) -> float:
+        """The typical size of the noise in one of a column's derivatives."""
+        white = np.random.default_rng(0).standard_normal(len(self.raw))
+        smoothed = self.smoothers[name](white, order)[order, self.trusted]
+        return self.noise[name] * float(smoothed.std())
+
     def replica(self, rng: np.random.Generator) -> Trajectory:
-        """The estimate, plus fresh noise of the estimated size that is smoothed in the same way."""
+        """The estimate, plus fresh noise of the estimated size that is smoothed in the same way.
+
+        While a coarse sensor repeats a value, it repeats its error too.
+        """
 
         def disturbed(name: str) -> Array:
-            noise = np.nan_to_num(self.noise[name]) * rng.standard_normal(len(self.raw))
+            reading = np.append(0, np.cumsum(np.diff(self.recorded[name]) != 0))
+            noise = np.nan_to_num(self.noise[name]) * rng.standard_normal(len(self.raw))[reading]
             return self.curves[name] + self.smoothers[name](noise)
 
         return self._assemble(disturbed)

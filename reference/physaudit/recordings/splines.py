@@ -23,6 +23,8 @@ LADDER = 1.35
 """The ratio between the knot spacings that are tried."""
 PENALTY = 3
 """On coefficients per row. Cross-validation would charge 1, but derivatives need more smoothing."""
+STAIRS = 4
+"""The fewest steps of a sensor between knots."""
 SEARCH_ROWS = 20_000
 """The spacing is chosen on at most this many rows."""
 
@@ -140,14 +142,22 @@ def best_spacings(time: Array, segment: Index, columns: Array) -> Array:
     return spacings
 
 
+def _finest(column: Array) -> float:
+    """A coarse or slow sensor repeats its values. Closer knots would take its stairs for motion."""
+    dwells = np.diff(np.flatnonzero(np.diff(column)))
+    return STAIRS * float(np.median(dwells) - 1) if len(dwells) > STAIRS else 0.0
+
+
 def _search(time: Array, segment: Index, columns: Array) -> Array:
     best, least = np.full(columns.shape[1], FINEST), np.full(columns.shape[1], np.inf)
     floor = np.maximum(1e-15 * abs(columns).max(axis=0), np.finfo(float).tiny)
+    finest = np.array([_finest(column) for column in columns.T])
     spacing, longest = FINEST, np.bincount(segment - segment[0]).max()
     while spacing < longest:
         smoother = Smoother(time, segment, spacing)
         noise = smoother.noise(columns, smoother(columns, 0)[0])
         cost = 2 * np.log(noise + floor) + PENALTY * smoother.freedom
+        cost[(spacing < finest) & (spacing * LADDER < longest)] = np.inf
         best[cost < least] = spacing
         least = np.fmin(least, cost)
         if np.all(cost > least + 2):  # coarser knots will only be worse

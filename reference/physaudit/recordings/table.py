@@ -16,7 +16,8 @@ from physaudit.recordings.cells import COMMENT, Cells, Row, is_empty, is_number
 MAX_COLUMNS = 2000
 HEAD_ROWS = 1000
 """The block of numbers must begin within so many rows."""
-CHUNK_ROWS = 20_000
+CHUNK_ROWS = 500
+"""With more rows alive at once, the garbage collector triples the time to read a file."""
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[/^°²·].*|[-1%]?|[kcmµμun]?(m|s|g|rad|N|V|A|J|W|Hz|Pa|K)"
