@@ -6,12 +6,15 @@ import sys
 import threading
 from itertools import count
 from pathlib import Path
+from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import physaudit
+from physaudit.oracle import genetic
+from physaudit.oracle.adapters import Adapter
 from physaudit.oracle.protocol import Fault, decode, score_in
 
 ADAPTERS = Path(__file__).parents[2] / "examples" / "adapters"
@@ -160,3 +163,30 @@ def test_any_line_is_a_score_or_a_printable_fault(line):
         assert type(score_in(decode(line))) is float
     except Fault as fault:
         assert fault.detail.isprintable()
+
+
+class Repeating(Adapter):
+    """Gives one tree, whatever it is asked."""
+
+    def __init__(self, tree):
+        super().__init__("repeating", timeout=1)
+        self.tree = tree
+
+    def _exchange(self, request):
+        return {"trees": [self.tree] * request["count"]}
+
+
+ALMOST_TREES = st.recursive(
+    st.sampled_from(["a", "b", 1, "", 1e308, 10**400]) | ANY_JSON,
+    lambda inner: st.tuples(st.sampled_from(["+", "/", "+-", ""]) | inner, inner, inner).map(list),
+    max_leaves=4,
+)
+
+
+@given(ALMOST_TREES)
+@example("\x1b[2J")
+def test_any_reply_for_a_tree_gives_a_printable_finding(tree):
+    with mock.patch.object(genetic, "DRAWS", 40):
+        result = genetic.examine(Repeating(tree), 0, lambda message: None)
+    assert not result.conforms
+    assert all(line.isprintable() for line in str(result).split("\n"))

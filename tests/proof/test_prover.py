@@ -8,7 +8,7 @@ import pytest
 
 from physaudit import InputError, parse
 from physaudit.formula.calculus import derivative, time_derivative
-from physaudit.formula.tree import Symbol, general
+from physaudit.formula.tree import Symbol, general, symbols
 from physaudit.mechanics.catalogue import NAMES, system
 from physaudit.proof.outcomes import Proved, Refuted, Undecided
 from physaudit.proof.prover import decide, exact_value, normal
@@ -264,6 +264,10 @@ def test_blow_ups_are_never_expanded():
     assert isinstance(decide(f"{big} - (a + b + c + d + e)^999*(e + d + c + b + a)"), Undecided)
     assert decide("0*exp(1e99*log(3))") == Proved()
     assert decide(f"0/({big} - a)").conditions[0].formula is parse(f"{big} - a")
+
+
+def test_an_exponent_past_a_machine_word_is_left_alone():
+    assert symbols(normal("exp(1e30*log(x))*y/y")) == ("x",)
 
 
 def test_many_symbols():

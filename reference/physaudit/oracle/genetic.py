@@ -77,7 +77,9 @@ def _is_tree(tree: Tree, depth: int = 50) -> bool:
     if isinstance(tree, list):
         shaped = depth > 0 and len(tree) == 3 and tree[0] in OPERATORS
         return shaped and all(_is_tree(branch, depth - 1) for branch in tree[1:])
-    return type(tree) is str or (type(tree) in (int, float) and abs(tree) < 1e300)
+    if isinstance(tree, str):
+        return tree.isprintable()  # it may be quoted in a finding
+    return type(tree) in (int, float) and abs(tree) < 1e300
 
 
 def _violation(rule: Rule, trees: Sequence[Tree]) -> str | None:

@@ -10,6 +10,8 @@ MAX_FACTORED_DEGREE = 64
 MAX_FACTORED_GENERATORS = 40
 MAX_FACTORED_BITS = 10_000
 MAX_WRITTEN_TERMS = 2_000
+MAX_EXPONENT = 2**32
+"""flint factors only what has exponents that fit a machine word."""
 
 
 class TooLarge(Exception):

@@ -17,6 +17,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from physaudit.formula.tree import MAX_CONSTANT_BITS, Formula, Rational
 from physaudit.proof.limits import (
+    MAX_EXPONENT,
     MAX_FACTORED_DEGREE,
     MAX_FACTORED_GENERATORS,
     MAX_FACTORED_TERMS,
@@ -220,6 +221,8 @@ class Quotient:
         return self * Quotient(self.ring, other.bottom / scale, other.top / scale)
 
     def __pow__(self, n: int) -> Quotient:
+        if abs(n) > MAX_EXPONENT:
+            raise TooLarge
         one = self._lift(1)
         return repeated(Quotient.__mul__, one, self if n >= 0 else one / self, abs(n))
 
