@@ -16,6 +16,9 @@ from physaudit.formula.tree import Formula, Symbol, symbols, total
 from physaudit.mechanics.system import mass_matrix, solve
 from physaudit.mechanics.trajectory import Array, Pairs, Trajectory
 
+OWN_BIAS = 0.5
+"""The rival's coarser knots distort even a second derivative over three times as much as ours, so
+ours do by less than this share of the difference."""
 MINOR = 0.1
 """A term that varies less than this share of another is not what balances it."""
 OFF_ORBIT = 1.5
@@ -44,7 +47,7 @@ class Balance:
     noises: Array
     """One row for each draw: how much the noise changes the residual."""
     distortion: Array
-    """How much a stiffer smoothing changes it."""
+    """How much of it the smoothing may have caused."""
     scale: Array
     """Its RMS over any windows is how much the equation's terms vary there."""
     drag: Drag | None
@@ -95,7 +98,7 @@ def _with_noise(
     value = evaluate_floats(formula, with_rates(motion.rows, constants))
     others = (with_rates(rows, constants) for rows in (*motion.draws, motion.rival))
     changes = [average(np.nan_to_num(evaluate_floats(formula, other) - value)) for other in others]
-    return average(value), np.array(changes[:-1]), changes[-1]
+    return average(value), np.array(changes[:-1]), OWN_BIAS * changes[-1]
 
 
 def _rate(z: str, residual: Formula, motion: Motion, constants: Mapping[str, float]) -> Balance:
@@ -135,12 +138,10 @@ def _level(law: Formula, motion: Motion, constants: Mapping[str, float]) -> Bala
     kinetic = np.nan_to_num(kinetic)
     floor = MEASURABLE * (rms(noises) + RESOLUTION * rms(kinetic))
     scale = _largest_term(law, motion, values, velocities, floor)
-    level = evaluate_floats(law, values)
-    jitter = np.nan_to_num(evaluate_floats(law, with_rates(motion.draws[0], constants)) - level)
-    moves = any(z in motion.time_scales or motion.time_scale(z) for z in columns)
-    steady = bool(velocities) and rms(scale) <= max(floor, MEASURABLE * rms(jitter))
+    moving = [z for z in columns if z in motion.time_scales or motion.time_scale(z)]
+    steady = bool(velocities) and (rms(scale) <= floor or set(velocities).isdisjoint(moving))
     scale = kinetic if steady else scale  # a steady momentum is measured against its own size
-    if not (moves or steady) or rms(scale) < RESOLUTION * rms(level):
+    if not (moving or steady) or rms(scale) < RESOLUTION * rms(evaluate_floats(law, values)):
         scale = np.zeros_like(scale)  # what varies is noise, or rounding
 
     drag = None

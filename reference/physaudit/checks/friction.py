@@ -51,8 +51,12 @@ def with_slow_friction(balance: Balance, period: float) -> tuple[Balance, float]
     damped, rate = with_friction(balance)
     before, after = rms(balance.residual) ** 2, rms(damped.residual) ** 2
     independent = len(balance.residual) / 2  # windows overlap by half
-    if 0 < rate * period <= SLOWEST_LOSS and (before - after) * independent > SIGMAS**2 * after:
-        return _with_leeway(damped, rms(damped.expected - balance.expected)), rate
+    friction = damped.expected - balance.expected
+    # Where the motion is fast, noise is larger than elsewhere, and may have the shape of friction.
+    mimicked = rms(balance.noises @ friction) * SIGMAS >= friction @ friction
+    better = (before - after) * independent > SIGMAS**2 * after and not mimicked
+    if better and 0 < rate * period <= SLOWEST_LOSS:
+        return _with_leeway(damped, rms(friction)), rate
     return balance, 0.0
 
 

@@ -24,8 +24,9 @@ MOST_POINTS = 3000
 METHOD = (
     "The model error is the part of the misfit that noise does not explain, as a share of how much"
     f" the law's own terms vary. Its interval spans {SIGMAS:g} standard deviations each way. A law"
-    " fails if the whole interval is beyond the tolerance. It holds if at least half of the"
-    " interval is within the tolerance. Otherwise it is undecided."
+    " fails if the whole interval is beyond the tolerance. It holds if the interval reaches"
+    " within the tolerance, and its top plus half of its bottom is at most twice the tolerance."
+    " Otherwise it is undecided."
 )
 
 

@@ -166,18 +166,16 @@ def _may_be_slow_noise(equations: list[Balance], motion: Motion, tolerance: floa
     """
     rows, time = motion.rows[motion.windows.rows], motion.time[motion.windows.rows]
     state = [rows.values[z] for z in rows.variables]
-    # If a steady velocity's noise passes for motion, the windows are too narrow to cancel any.
-    moving = [motion.rows.values[v] for _, v in rows.pairs if v in motion.time_scales]
-    misled = any(v.std() < tolerance * abs(v.mean()) for v in moving)
+    recurs = len(state) <= 2 and motion.cycles >= FEWEST_WINDOWS
 
     def doubtful(b: Balance) -> bool:
-        if rms(b.residual) > SLOW_NOISE * rms(b.noises):
+        if rms(b.residual) > min(SLOW_NOISE * rms(b.noises), MARGIN**2 * tolerance * rms(b.scale)):
             return False
-        if misled or rms(b.residual) > MARGIN**2 * tolerance * rms(b.scale):
-            return misled
-        if len(state) > 2 or motion.cycles < FEWEST_WINDOWS:
-            return _error([b]).low < NARROW_MISS * tolerance
-        return structure(b.residual, state, [time], rms(b.scale))[0].estimate <= tolerance
+        narrow = _error([b]).low < NARROW_MISS * tolerance
+        if not recurs:
+            return narrow
+        pattern, _ = structure(b.residual, state, [time], rms(b.scale))
+        return (pattern.low if narrow else pattern.estimate) <= tolerance
 
     return all(doubtful(b) for b in equations if _error([b]).low > tolerance)
 

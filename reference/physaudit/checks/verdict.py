@@ -56,10 +56,11 @@ class Interval:
         return Interval(*map(max, vars(self).values(), vars(other).values()))
 
     def verdict(self, tolerance: float) -> str:
-        """To fail takes the whole interval beyond the tolerance; to hold, half of it within."""
+        """To fail takes the whole interval beyond the tolerance. To hold takes some of it within,
+        and its top at most MARGIN tolerances, less half of the error that is certain."""
         if self.low > tolerance:
             return "fails"
-        return "holds" if (self.low + self.high) / 2 <= tolerance else "undecided"
+        return "holds" if self.high + self.low / 2 <= MARGIN * tolerance else "undecided"
 
     def __str__(self) -> str:
         low, high = percent(self.low), percent(self.high)

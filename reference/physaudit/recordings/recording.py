@@ -21,8 +21,10 @@ if TYPE_CHECKING:
 
 FAITHFUL = 0.01
 """A velocity column that understates by more than this is replaced by its position's rate."""
+CHANCE = 3
+"""But only if that is this many standard errors."""
 NOISIER = 10
-"""So is one whose relative noise is this many times its position's, and not negligible."""
+"""Replaced too is one whose relative noise is this many times its position's, and not negligible."""
 
 
 @dataclass(frozen=True)
@@ -181,10 +183,12 @@ class Recording:
             return False
         # Noise in either one biases its own regression, so both must agree that the scale is off.
         scales = np.array([rate @ column / (rate @ rate), column @ column / (rate @ column)])
-        if np.all(scales > 1 + FAITHFUL):
+        parts = len(rate) * estimate.smoothers[q].freedom
+        slack = max(FAITHFUL, CHANCE * np.sqrt(abs(scales[1] / scales[0] - 1) / parts))
+        if np.all(scales > 1 + slack):
             self._warn(f"{v!r} is {scales.mean():.3f} times the rate of {q!r}; is it a speed?")
             return False
-        if np.all(scales < 1 - FAITHFUL):
+        if np.all(scales < 1 - slack):
             self._warn(
                 f"{v!r} is {scales.mean():.3f} times the rate of {q!r}, so that rate is used"
             )

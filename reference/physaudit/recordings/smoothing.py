@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physaudit.mechanics.trajectory import Array, Trajectory
-from physaudit.recordings.splines import FINEST, LADDER, Smoother, best_spacings
+from physaudit.recordings.splines import FINEST, LADDER, Smoother, best_spacings, lingering
 
 Origins = Mapping[str, tuple[str, int]]
 """For each variable: the column that it comes from, and how often that is differentiated."""
@@ -58,17 +58,26 @@ class Smoothed:
         """The typical size of the noise in one of a column's derivatives."""
         white = np.random.default_rng(0).standard_normal(len(self.raw))
         smoothed = self.smoothers[name](white, order)[order, self.trusted]
-        return self.noise[name] * float(smoothed.std())
+        return self._white_noise[name] * float(smoothed.std())
+
+    @cached_property
+    def _white_noise(self) -> dict[str, float]:
+        """The size of independent errors that would disturb each spline as much as its own do."""
+        sizes = {}
+        for name, smooth in self.smoothers.items():
+            shared = min(lingering(self.recorded[name] - self.curves[name][0]), smooth.spacing)
+            sizes[name] = float(np.nan_to_num(self.noise[name] * np.sqrt(shared)))
+        return sizes
 
     def replica(self, rng: np.random.Generator) -> Trajectory:
-        """The estimate, plus fresh noise of the estimated size that is smoothed in the same way.
-
-        While a coarse sensor repeats a value, it repeats its error too.
-        """
+        """The estimate, plus fresh noise of the estimated size that is smoothed in the same way."""
 
         def disturbed(name: str) -> Array:
+            # While a coarse sensor repeats a value, it repeats its error too.
             reading = np.append(0, np.cumsum(np.diff(self.recorded[name]) != 0))
-            noise = np.nan_to_num(self.noise[name]) * rng.standard_normal(len(self.raw))[reading]
+            dwell = len(reading) / (reading[-1] + 1)
+            size = max(self._white_noise[name] / np.sqrt(dwell), np.nan_to_num(self.noise[name]))
+            noise = size * rng.standard_normal(len(self.raw))[reading]
             return self.curves[name] + self.smoothers[name](noise)
 
         return self._assemble(disturbed)

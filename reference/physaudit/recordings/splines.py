@@ -23,6 +23,10 @@ LADDER = 1.35
 """The ratio between the knot spacings that are tried."""
 PENALTY = 3
 """On coefficients per row. Cross-validation would charge 1, but derivatives need more smoothing."""
+GENTLE, GENTLE_RUNGS = 1.3, 5
+"""Noise lingers if the residual grows by less than this ratio over so many spacings in a row."""
+MOST_NOISE, MOST_KURTOSIS = 0.1, 5
+"""A residual with a larger share of its column's spread, or with heavier tails, may be motion."""
 STAIRS = 4
 """The fewest steps of a sensor between knots."""
 SEARCH_ROWS = 20_000
@@ -148,19 +152,71 @@ def _finest(column: Array) -> float:
     return STAIRS * float(np.median(dwells) - 1) if len(dwells) > STAIRS else 0.0
 
 
+def lingering(residual: Array) -> Array:
+    """How many rows share one error, judging by how alike neighbours are. For white noise, 1."""
+    squares = np.sum(residual**2, axis=0)
+    likeness = np.sum(residual[1:] * residual[:-1], axis=0) / np.where(squares, squares, 1)
+    likeness = np.clip(likeness, 0, 1 - 1 / len(residual))
+    return np.asarray((1 + likeness) / (1 - likeness))
+
+
+@dataclass(frozen=True)
+class _Rung:
+    """What one spacing of the knots leaves of one column."""
+
+    spacing: float
+    freedom: float
+    noise: float
+    lingering: float
+    like_noise: bool
+    """Whether that is small, and spread evenly over the rows."""
+
+    def cost(self, lingering: float = 1) -> float:
+        return float(2 * np.log(self.noise) + PENALTY * self.freedom * lingering)
+
+    def follows_gently(self, finer: "_Rung") -> bool:
+        return self.like_noise and self.noise < GENTLE * finer.noise
+
+
 def _search(time: Array, segment: Index, columns: Array) -> Array:
-    best, least = np.full(columns.shape[1], FINEST), np.full(columns.shape[1], np.inf)
-    floor = np.maximum(1e-15 * abs(columns).max(axis=0), np.finfo(float).tiny)
-    finest = np.array([_finest(column) for column in columns.T])
+    ladders: list[list[_Rung]] = [[] for _ in columns.T]
+    finest, climbing = [_finest(column) for column in columns.T], list(range(len(ladders)))
     spacing, longest = FINEST, np.bincount(segment - segment[0]).max()
-    while spacing < longest:
-        smoother = Smoother(time, segment, spacing)
-        noise = smoother.noise(columns, smoother(columns, 0)[0])
-        cost = 2 * np.log(noise + floor) + PENALTY * smoother.freedom
-        cost[(spacing < finest) & (spacing * LADDER < longest)] = np.inf
-        best[cost < least] = spacing
-        least = np.fmin(least, cost)
-        if np.all(cost > least + 2):  # coarser knots will only be worse
-            break
+    while spacing < longest and climbing:
+        smoother, active = Smoother(time, segment, spacing), columns[:, climbing]
+        for i, smoothed in zip(climbing, smoother(active, 0)[0].T, strict=True):
+            if smoother.freedom < 1 and (spacing >= finest[i] or spacing * LADDER >= longest):
+                ladders[i].append(_rung(smoother, columns[:, i], smoothed))
+        climbing = [i for i in climbing if not _past_the_best(ladders[i])]
         spacing *= LADDER
-    return best
+    return np.array([_best(ladder).spacing if ladder else FINEST for ladder in ladders])
+
+
+def _rung(smoother: Smoother, column: Array, smoothed: Array) -> _Rung:
+    floor = max(1e-15 * abs(column).max(), np.finfo(float).tiny)
+    noise = float(smoother.noise(column, smoothed)) + floor
+    residual = (column - smoothed) / noise
+    even = np.mean(np.square(residual**2)) < MOST_KURTOSIS * np.mean(residual**2) ** 2
+    like_noise = bool(even and noise < MOST_NOISE * column.std())
+    return _Rung(smoother.spacing, smoother.freedom, noise, float(lingering(residual)), like_noise)
+
+
+def _past_the_best(ladder: list[_Rung]) -> bool:
+    """Whether coarser knots will only be worse."""
+    if len(ladder) < 2 or ladder[-1].follows_gently(ladder[-2]):
+        return False
+    return ladder[-1].cost() > min(rung.cost() for rung in ladder) + 2
+
+
+def _best(ladder: list[_Rung]) -> _Rung:
+    """Fine knots follow a filtered sensor's noise as if it were motion.
+
+    But as knots thin out, a smooth motion is lost abruptly, and noise gently.
+    """
+    slope = [min(ladder, key=_Rung.cost)]
+    for rung in ladder[ladder.index(slope[0]) + 1 :]:
+        if not rung.follows_gently(slope[-1]):
+            break
+        slope.append(rung)
+    shared = slope[-1].lingering if len(slope) > GENTLE_RUNGS else 1
+    return min(slope, key=lambda rung: rung.cost(shared))
