@@ -6,7 +6,7 @@ blind to the formula's size, and a trivial formula, whose scale is zero, gets no
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ FLAT = 0.05
 SPIKE = 200
 """A term that is this many times steeper somewhere than it typically is describes a few rows."""
 MOST_RIPPLES = 8
-"""A term's typical gradient, over its swing. It is 1 for x, and about k for cos(k x)."""
+"""A formula's typical gradient, over its swing. It is 1 for x, and about k for cos(k x)."""
 
 
 @dataclass(frozen=True)
@@ -263,10 +263,18 @@ class Constraint(_Level):
     def columns(self, term: Formula) -> tuple[Array, Array]:
         f = self._jet(term)
         value = self.windows.average(self._table(f, [f.value]))
-        # The levels of a term with many ripples pass close to any point at all.
-        swing = np.ma.masked_invalid(evaluate_floats(term, self._scrambled)).std()
-        ripples = np.median(np.linalg.norm(self._gradient(f), axis=1)) / swing
-        return value - (value.mean() if ripples < MOST_RIPPLES else np.nan), self._scale(f)
+        elsewhere = np.ma.masked_invalid(evaluate_floats(term, self._scrambled))
+        swing = self.windows.average(elsewhere.anom().filled(0)[:, None])
+        return value - value.mean(), np.hstack([self._scale(f), swing])
+
+    def misfit(self, residual: Array, scale: Array) -> Misfit:
+        """The last column of the scale is how f varies among mixed-up rows."""
+        gradient, swing = scale[:, :-1], scale[:, -1]
+        # The levels of a formula with many ripples pass close to any point at all.
+        if not np.median(np.linalg.norm(gradient, axis=1)) < MOST_RIPPLES * swing.std():
+            raise np.linalg.LinAlgError
+        misfit = super().misfit(residual, gradient)
+        return replace(misfit, pull=np.pad(misfit.pull, ((0, 0), (0, 1))))
 
 
 lagrangian_fitness = Lagrangian.fitness

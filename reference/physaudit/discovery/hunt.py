@@ -50,6 +50,17 @@ class Finding:
         return self.checked.verdict == "holds"
 
     @property
+    def fails(self) -> bool:
+        return self.checked.verdict == "fails"
+
+    @property
+    def is_close(self) -> bool:
+        """Whether it is worth showing, even if it does not hold."""
+        error = self.checked.error
+        unseen = error.estimate if error and np.isfinite(error.high) else 0
+        return self.holds or max(self.law.error, unseen) < HOPELESS / 2
+
+    @property
     def is_exact(self) -> bool:
         """Whether noise can account for all that it misses."""
         return self.holds and self.checked.error is not None and self.checked.error.low == 0
@@ -79,13 +90,22 @@ class Hunt:
         criterion, fitter = Assembly(balance(SEARCHED), hopeless), Fitter(balance(MEASURED))
 
         def concluded(outcome: Outcome[Fitted]) -> list[Finding]:
+            try:
+                return conclusion(outcome)
+            except KeyboardInterrupt:  # the first Ctrl-C stops searching, but keeps the answer
+                self.ending = "interrupted"
+                return conclusion(outcome)
+
+        def conclusion(outcome: Outcome[Fitted]) -> list[Finding]:
             fit = fitter.refit(outcome.best.fit) if outcome.best else None
             fit = fit and fitter.simplified(fit, (rival.fit for rival in outcome.front))
             if fit is None or fit.misfit.error > min(hopeless, HOPELESS):
                 return []
             fit = fitter.tuned(fit)
             law = stated(fitter, fit)
-            return [Finding(law, judge(law.formula), fit, fitter, outcome.front)]
+            simpler = [rival for rival in outcome.front if rival.size < round(fit.price)]
+            front = [*simpler, replace(fit.candidate(), formula=law.formula)]
+            return [Finding(law, judge(law.formula), fit, fitter, front)]
 
         first = self._search(criterion, self.effort.restarts or 1, 0)
         findings = concluded(first)
@@ -131,7 +151,7 @@ class Hunt:
         return found
 
     def _search(self, criterion: Assembly, restarts: int, attempt: int) -> Outcome[Fitted]:
-        left, seed = self.deadline - time.time(), 2 * self.effort.seed + attempt
+        left, seed = max(self.deadline - time.time(), 0), 2 * self.effort.seed + attempt
         effort = replace(self.effort, time_limit=left, restarts=restarts, seed=seed)
         outcome = search(criterion, effort)
         self.ending = outcome.ending

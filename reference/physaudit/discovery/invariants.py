@@ -50,10 +50,13 @@ def invariants(study: Study) -> list[Finding]:
 def _steady(
     study: Study, ceiling: float | None = None, known: Sequence[Formula] = ()
 ) -> list[Finding]:
+    # One short curve lies on as many surfaces as it has room for, and says nothing of any.
+    once = study.motion.cycles < 2 and not np.ptp(study.motion.run)
+    room = len(study.training.variables) - 1 - len(known)
     return study.hunt.independent(
         lambda found, most: Conserved(study.windows(most), [*known, *found]),
         study.judge("conserved"),
-        most=len(study.training.variables) - 1 - len(known),
+        most=min(room, 1) if once else room,
         ceiling=ceiling,
     )
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from physaudit.discovery.constraints import constraints
-from physaudit.discovery.hunt import HOPELESS, Finding, Hunt
+from physaudit.discovery.hunt import Finding, Hunt
 from physaudit.discovery.invariants import invariants
 from physaudit.discovery.results import Discovery
 from physaudit.discovery.search import Effort
@@ -50,11 +50,17 @@ def find_law_of_motion(recording: Recording, kind: str, effort: Effort) -> Disco
         study = Study(recording, hunt, kind != "conserved" or not recording.given_variables)
         if obstacle := study.obstacle:
             return Discovery("undecided", obstacle, KINDS[kind][0], ending="no search")
-        if kind == "conserved":
-            return _answer(invariants(study), kind, hunt, study.is_erratic)
         if kind == "hamiltonian" and not recording.canonical:
-            return _hamiltonian_of_velocities(study)
-        return _answer(study.mechanics(), kind, hunt, study.is_erratic)
+            answer = _hamiltonian_of_velocities(study)
+        else:
+            findings = invariants(study) if kind == "conserved" else study.mechanics()
+            answer = _answer(findings, kind, hunt, study.is_erratic)
+    guessed = count > 1 and not (recording.given_pairs or recording.given_variables)
+    if answer.verdict == "undecided" and guessed:
+        used = ", ".join(map(repr, dict(study.training.pairs)))
+        hint = f"the coordinates were {used}; if some are idle or tied to others, use --coords"
+        return replace(answer, notes=(*answer.notes, hint))
+    return answer
 
 
 def _answer(findings: Sequence[Finding], kind: str, hunt: Hunt, lawless: bool) -> Discovery:
@@ -64,7 +70,8 @@ def _answer(findings: Sequence[Finding], kind: str, hunt: Hunt, lawless: bool) -
     """
     name, called = KINDS[kind]
     answer = Discovery("undecided", "the search was cut short", name, ending=hunt.ending)
-    if not findings or (not findings[0].holds and findings[0].law.error > HOPELESS / 2):
+    refuted = lawless and kind != "constraint" and findings and findings[0].fails
+    if refuted or not (findings and findings[0].is_close):
         if hunt.is_cut_short:
             return answer
         reason = f"no formula that was tried comes close to being a {called} of this recording"

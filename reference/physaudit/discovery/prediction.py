@@ -49,7 +49,7 @@ def find_formula(columns: Mapping[str, Array], target: str, effort: Effort) -> D
     outcome = search(criterion, replace(effort, restarts=1) if wanders else effort)
 
     def answer(verdict: str, reason: str, *fits: Fit) -> Discovery:
-        laws = tuple(_law(fit, rows[order]) for fit in dict.fromkeys(fits))
+        laws = tuple(_law(fit, rows[order], fit is outcome.best) for fit in dict.fromkeys(fits))
         found = Discovery(verdict, reason, target, laws, outcome.front, outcome.ending, warnings)
         if not (fits and held):
             return found
@@ -68,7 +68,7 @@ def find_formula(columns: Mapping[str, Array], target: str, effort: Effort) -> D
         if not held:
             return answer("undecided", f"a check needs {2 * FEWEST_ROWS} rows in all", best)
         at_floor = outcome.ending == "noise floor" or criterion.at_noise_floor(best)
-        if simple := _unpatched(outcome, at_floor):
+        for simple in _unpatched(outcome, at_floor):
             checked = check(simple)
             if checked.verdict == "holds" and _is_mostly_scatter(checked):
                 return answer("found", f"{checked.reason}; {_PATCHED}", simple, best)
@@ -118,15 +118,15 @@ def _wanders(values: Array) -> bool:
     return bool(np.all(abs(np.log(growths)) < 0.1 + 4 * np.sqrt(np.array([1, 3, 8]) / len(values))))
 
 
-def _unpatched(outcome: Outcome[Fit], at_floor: bool) -> Fit | None:
-    """A simple law that the best formula only patches, unless the data single that patch out."""
+def _unpatched(outcome: Outcome[Fit], at_floor: bool) -> list[Fit]:
+    """The simple laws that the best formula only patches, unless the data single that patch out."""
     *_, best = outcome.front
     tied = any(
         rival.length < best.length + TIE and not math.isclose(rival.error, best.error, rel_tol=1e-3)
         for rival in outcome.by_size.values()
     )
     if best.exact or (at_floor and not tied):
-        return None
+        return []
     simple = [
         fit
         for fit in outcome.front
@@ -134,7 +134,7 @@ def _unpatched(outcome: Outcome[Fit], at_floor: bool) -> Fit | None:
         and fit.error < PATCHING * best.error
         and (fit.fitted < best.fitted or not at_floor)
     ]
-    return min(simple, key=lambda fit: fit.price, default=None)
+    return sorted(simple, key=lambda fit: fit.price)
 
 
 def _is_mostly_scatter(checked: Verdict) -> bool:
@@ -154,10 +154,13 @@ def _explains_nothing(fit: Fit, unseen: Rows) -> bool:
     return not misfit < 0.9 * unseen.target.var()
 
 
-def _law(fit: Fit, rows: Rows) -> Law:
-    """The formula with its constants measured, and their rounding tested, on all the rows."""
+def _law(fit: Fit, rows: Rows, is_best: bool) -> Law:
+    """The formula with its constants measured, and their rounding tested, on all the rows.
+
+    Only the best has its rounding tested: a simpler law would bend to follow its known misfit.
+    """
     rows = fit.weigh(rows[np.isfinite(evaluate_floats(fit.formula, rows.inputs))])
-    loose = polish(fit.formula, rows, loose=True)
+    loose = polish(fit.formula, rows, loose=True) if is_best else None
     tight = None if loose and loose.form == fit.form else polish(fit.formula, rows, loose=False)
     fit = min(filter(None, [loose, tight]), key=lambda refit: refit.length, default=fit)
     return Law(fit.formula, fit.error, constants_of(fit.form, rows))

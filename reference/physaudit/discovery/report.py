@@ -41,7 +41,7 @@ def write_report(
         caption = "The most accurate formula of each size that the search met."
         rows = [
             {"size": c.size, "relative error": c.error, "formula": md.code(text(c.formula, 4))}
-            for c in discovery.front
+            for c in discovery.short_front
         ]
         blocks += ["## Accuracy against size", md.image(caption, "front.png"), md.table(rows, 2)]
     document = {"version": 1, **discovery.to_json()}

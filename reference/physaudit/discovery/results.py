@@ -146,12 +146,12 @@ class Discovery:
         if self.laws and len(self.front) > 1:
             lines += ["", "size  error     formula"]
             lines += [
-                f"{c.size:4}  {c.error:<8.2g}  {text(c.formula, 4)}" for c in self._short_front
+                f"{c.size:4}  {c.error:<8.2g}  {text(c.formula, 4)}" for c in self.short_front
             ]
         return "\n".join([*lines, "", f"The search ended: {self.ending}."])
 
     @property
-    def _short_front(self) -> Sequence[Candidate]:
+    def short_front(self) -> Sequence[Candidate]:
         """The best, and the steps on the way to it that gained most."""
         errors = [1.0, *(candidate.error for candidate in self.front)]
         steps = sorted(range(len(self.front) - 1), key=lambda i: errors[i + 1] / errors[i])
@@ -165,7 +165,7 @@ class Discovery:
             "laws": [law.to_json() for law in self.laws],
             "front": [
                 {"size": c.size, "error": c.error, "formula": text(c.formula)}
-                for c in self._short_front
+                for c in self.short_front
             ],
             "ending": self.ending,
             "notes": list(self.notes),

@@ -84,6 +84,7 @@ def _estimates(fitter: Fitter, fit: Fit, pivot: int, unit: float) -> tuple[Array
     inner = [float(evaluate_floats(constant, {})) for constant in inner_constants(*fit.terms)]
     values = np.append(fit.coefficients * stretch, inner)
     jacobian, _ = linearised(fit.misfit, *fitter.columns([*fit.terms, *fitter.slopes(fit)]))
+    jacobian = np.nan_to_num(jacobian, posinf=0, neginf=0)  # a slope may be too steep to use
     jacobian[:, count:] *= stretch
     residual = jacobian[:, :count] @ values[:count]
     jacobian[:, pivot] = 0

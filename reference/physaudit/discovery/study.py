@@ -30,9 +30,7 @@ class Study:
         self.rng = np.random.default_rng(hunt.effort.seed)
         smoothed = recording.smoothed(paired=paired)
         self.motion = Motion.of(smoothed, smoothed.run, held_out(len(smoothed.run)), self.rng)
-        self._noisy = any(
-            smoothed.noise[z] > ERRATIC * column.std() for z, column in smoothed.recorded.items()
-        )
+        self._smoothed = smoothed
         self._searched = self.motion.only(~self.motion.judged)
         self.training = self._searched.rows
 
@@ -48,11 +46,17 @@ class Study:
 
     @cached_property
     def is_erratic(self) -> bool:
-        """Whether a column is mostly noise, or has a rate that depends on how it is smoothed."""
-        rows, rival = self.motion.rows, self.motion.rival
-        return self._noisy or any(
-            rms(rival.rates[z] - rate) > ERRATIC * rms(rate) for z, rate in rows.rates.items()
-        )
+        """Whether each column is mostly noise, or has a rate that depends on the smoothing."""
+        rows, rival, smoothed = self.motion.rows, self.motion.rival, self._smoothed
+        used = {column for column, _ in smoothed.origins.values()}
+        noisy = {z for z in used if smoothed.noise[z] > ERRATIC * smoothed.recorded[z].std()}
+        rough = {
+            smoothed.origins[z][0]
+            for z, rate in rows.rates.items()
+            if rms(rival.rates[z] - rate) > ERRATIC * rms(rate)
+        }
+        integrals = {q for q, v in rows.pairs if v in used}  # smoother than their velocities
+        return used - integrals <= noisy | rough
 
     def windows(self, most: int) -> Windows:
         return Windows.smooth(self._searched, most)

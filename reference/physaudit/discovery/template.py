@@ -15,7 +15,17 @@ from physaudit.discovery.results import Constant, already_round
 from physaudit.formula.calculus import value_and_gradient
 from physaudit.formula.floats import FLOATS
 from physaudit.formula.printer import text
-from physaudit.formula.tree import ONE, Apply, Formula, Number, Power, Symbol, fold, number
+from physaudit.formula.tree import (
+    FUNCTIONS,
+    ONE,
+    Apply,
+    Formula,
+    Number,
+    Power,
+    Symbol,
+    fold,
+    number,
+)
 from physaudit.mechanics.trajectory import Array
 
 EXACT = 1e-12
@@ -120,8 +130,10 @@ def price(formula: Formula) -> float:
         match node:
             case Apply("*" | "/" | "neg" | "sqrt") | Power(_, 2 | -1):
                 own = 0.7
-            case Power(_, exponent) if exponent.denominator <= 4:
+            case Power((base,), exponent) if exponent.denominator <= 4:
                 own = 0.7 + math.log(abs(exponent.numerator) * exponent.denominator + 1) * 0.8
+                if exponent.denominator > 1 and isinstance(base, Apply) and base.op in FUNCTIONS:
+                    own += 2 * CONSTANT_NATS  # as in cos(t)^(3/4), which can imitate many curves
             case Number(value) if _round(float(value), False):
                 own = 1.0 if value == 1 else 1.8
             case Power() | Number():  # as a rough formula holds a constant that is yet to be fitted

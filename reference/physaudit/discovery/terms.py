@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+from physaudit.formula.arithmetic import TREES
 from physaudit.formula.tree import (
     FUNCTIONS,
     ONE,
@@ -101,13 +102,20 @@ def weighted_sum(parts: Iterable[tuple[float | Formula, Formula]], law: Formula 
             above, below = above.args
         if negative and law is ZERO:
             above, negative = -above, False
-        for base, power in factors(term).items():
+        for base, power in factors(fold(term, _with_minus)).items():
             if power > 0:
                 above *= raised(base, power)
             else:
                 below *= raised(base, -power)
         law = law - above / below if negative else law + above / below
     return law
+
+
+def _with_minus(node: Formula, args: Sequence[Formula]) -> Formula:
+    """a − c for a + −c."""
+    if _is_addition(node) and isinstance(args[1], Apply) and args[1].op == "neg":
+        return args[0] - args[1].args[0]
+    return TREES.apply(node, args) if args else node
 
 
 def _negated(c: Formula) -> Formula:
