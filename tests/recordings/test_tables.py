@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from physaudit import InputError, inspect, load
 
@@ -65,9 +66,34 @@ def test_a_workbook_under_any_name(tmp_path):
         pd.DataFrame({"t": T, "x": X}).to_excel(book, sheet_name="Ball", index=False, startrow=2)
     path = (tmp_path / "book.xlsx").rename(tmp_path / "book.xls")
     assert load(path, sheet="ball").data["x"] == pytest.approx(X)
-    assert "first of 2" in load(path).warnings[0]
+    assert "'first', one of 2" in load(path).warnings[0]
     with pytest.raises(InputError, match="first, Ball"):
         load(path, sheet="3")
+
+
+def test_a_workbook_with_a_cover_sheet_and_numbers_as_text(tmp_path):
+    book = Workbook()
+    book.active.append(["Notes on the lab"])
+    sheet = book.create_sheet("Data")
+    for row in [["t", "x"], ["0,5", "1,25"], ["1,0", "-2,5"]]:
+        sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    recording = load(tmp_path / "a.xlsx")
+    assert list(recording.data["x"]) == [1.25, -2.5]
+    assert "'Data'" in recording.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        't,x\n0,"1,200.5"\n1,-3.0\n',
+        "t\tx\n0\t1\N{NO-BREAK SPACE}200,5\n1\t−3,0\n",
+        "t,x,never filled\n0,1200.5\n1,-3\n",
+    ],
+)
+def test_grouped_digits_and_a_header_that_is_too_long(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+    assert list(load(tmp_path / "a.csv").data["x"]) == [1200.5, -3]
 
 
 def test_no_header_and_no_time(tmp_path):

@@ -14,6 +14,7 @@ from physaudit.formula.calculus import gradient
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import Formula
 from physaudit.mechanics.trajectory import Array
+from physaudit.recordings.splines import lingering
 
 Constants = Mapping[str, float]
 Residual = Callable[[Constants], Array]
@@ -155,8 +156,7 @@ def _standard_errors(objective: Objective, best: Constants, fixed: Constants) ->
     unit = np.array(slopes).T / sizes
     inverse = np.linalg.pinv(unit, rtol=DEPENDENT)
     determined = np.diag(inverse @ unit) > 1 - DEPENDENT**0.5
-    lingering = np.clip(misfit[1:] @ misfit[:-1] / (misfit @ misfit or 1), 0, 1 - 1 / len(misfit))
-    inflation = (1 + lingering) / (1 - lingering) / max(1 - len(best) / len(misfit), DEPENDENT)
+    inflation = lingering(misfit) / max(1 - len(best) / len(misfit), DEPENDENT)
     errors = np.sqrt(inflation * np.square(inverse * misfit).sum(axis=1)) / sizes
     if objective.noises:  # a few windows say little about their own scatter
         shifts = inverse @ _finite(objective.noises, point).T

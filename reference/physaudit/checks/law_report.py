@@ -20,6 +20,8 @@ from physaudit.review.writing import write_report
 Folder = str | os.PathLike[str]
 
 MOST_POINTS = 3000
+BREAK = 0.1
+"""No line is drawn across a gap of this share of the axis."""
 
 METHOD = (
     "The model error is the part of the misfit that noise does not explain, as a share of how much"
@@ -81,7 +83,9 @@ def misfit_figure(traces: Sequence[Trace]) -> bytes:
     for trace, sides, misfit in zip(traces, axes[::2], axes[1::2], strict=True):
         shown = np.argsort(trace.abscissa)[:: 1 + len(trace.abscissa) // MOST_POINTS]
         x, measured, expected = trace.abscissa[shown], trace.measured[shown], trace.expected[shown]
-        lines = sides.plot(x, measured, ".", markersize=4) + sides.plot(x, expected, linewidth=1)
+        breaks = np.flatnonzero(np.diff(x) > np.ptp(x) * BREAK) + 1
+        line = (np.insert(z, breaks, np.nan) for z in (x, expected))
+        lines = sides.plot(x, measured, ".", markersize=4) + sides.plot(*line, linewidth=1)
         names = [trace.measured_name, trace.expected_name]
         sides.legend(lines, names, ncols=2, frameon=False, loc="lower left", bbox_to_anchor=(0, 1))
         misfit.axhspan(-2 * trace.noise, 2 * trace.noise, color="0.88")

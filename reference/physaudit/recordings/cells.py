@@ -6,7 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, islice, product
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -39,9 +39,10 @@ EMPTY = {
 }
 
 _NUMBER = {
-    ".": re.compile(r"[-+−]?(\d+\.?\d*|\.\d+)([eE][-+−]?\d+)?"),
-    ",": re.compile(r"[-+−]?(\d+(,\d+)?|[1-9]\d{0,2}(\.\d{3})+,\d+)([eE][-+−]?\d+)?"),
+    ".": re.compile(r"[-+]?(\d+\.?\d*|\.\d+|[1-9]\d{0,2}(,\d{3})+\.\d+)([eE][-+]?\d+)?"),
+    ",": re.compile(r"[-+]?(\d+(,\d+)?|[1-9]\d{0,2}(\.\d{3})+,\d+)([eE][-+]?\d+)?"),
 }
+_TYPESET = str.maketrans("−", "-", "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 Row = tuple[int, list[str]]
@@ -59,7 +60,13 @@ class Cells:
 
 
 def is_number(cell: str, decimal: str) -> bool:
-    return _NUMBER[decimal].fullmatch(cell.strip()) is not None
+    return _NUMBER[decimal].fullmatch(cell.strip().translate(_TYPESET)) is not None
+
+
+def to_float(cell: str, decimal: str) -> float:
+    """The value of a cell that `is_number`."""
+    thousands = "," if decimal == "." else "."
+    return float(cell.translate(_TYPESET).replace(thousands, "").replace(decimal, "."))
 
 
 def is_empty(cell: str) -> bool:
@@ -77,7 +84,9 @@ def read_cells(path: Path, sheet: str | int | None = None) -> Cells:
         return _workbook(content, sheet)
     if sheet is not None:
         raise InputError(f"{path} is not an xlsx workbook, so it has no sheets")
-    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
+    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
+    # Numbers are no language to guess by, and bytes are not valid UTF-8 by chance.
+    decoded = next((r for r in readings if r.encoding == "utf_8"), readings.best())
     text = "\0" if decoded is None else str(decoded)
     if "\0" in text:
         raise InputError(f"{path} is neither text nor an xlsx workbook; save it as CSV or xlsx")
@@ -107,21 +116,30 @@ def _dialect(lines: list[str]) -> tuple[str, str]:
     sample = [line[:10_000] for line in ends if not COMMENT.match(line)]
 
     def merit(dialect: tuple[str, str]) -> tuple[int, bool]:
-        """How many digits end up inside numbers; then, whether the header splits alike."""
-        rows = [cells for _, cells in _split(sample, dialect[0])]
-        numbers = "".join(cell for row in rows for cell in row if is_number(cell, dialect[1]))
-        return sum(map(str.isdigit, numbers)), len({len(row) for row in rows}) == 1
+        """Among equals, the dialect in which the header splits like the numbers."""
+        rows = list(_split(sample, dialect[0]))
+        return _digits(rows, dialect[1]), len({len(row) for _, row in rows}) == 1
 
     present = [s for s in SEPARATORS if s == " " or any(s in line for line in sample)]
     separator, decimal = max(product(present, ".,"), key=merit)
     if (separator, decimal) == (",", ","):
-        commas = [c for _, row in _split(sample, ",") for c in row if "," in c and c[-1].isdigit()]
-        if all(map(_MAYBE_THOUSANDS.fullmatch, commas)):
-            raise InputError(
-                f"the comma in {commas[0]!r} could mark decimals or thousands; save the file "
-                "with decimal points and no thousands separators"
-            )
+        _refuse_thousands(_split(sample, ","))
     return separator, decimal
+
+
+def _digits(rows: Iterable[Row], decimal: str) -> int:
+    """How many end up inside numbers."""
+    numbers = "".join(cell for _, row in rows for cell in row if is_number(cell, decimal))
+    return sum(map(str.isdigit, numbers))
+
+
+def _refuse_thousands(rows: Iterable[Row]) -> None:
+    commas = [c for _, row in rows for c in row if "," in c and c[-1].isdigit()]
+    if commas and all(map(_MAYBE_THOUSANDS.fullmatch, commas)):
+        raise InputError(
+            f"the comma in {commas[0]!r} could mark decimals or thousands; save the file "
+            "with decimal points and no thousands separators"
+        )
 
 
 def _workbook(content: bytes, sheet: str | int | None) -> Cells:
@@ -140,14 +158,20 @@ def _workbook(content: bytes, sheet: str | int | None) -> Cells:
     names = book.sheetnames
     by_key = {str(place): name for place, name in enumerate(names, 1)}
     by_key |= {name.casefold(): name for name in names}
-    chosen = by_key.get(str(sheet).casefold()) if sheet is not None else names[0]
-    if chosen is None:
+    if sheet is not None and str(sheet).casefold() not in by_key:
         raise InputError(f"unknown sheet {sheet!r}; there are: {', '.join(names)}")
-    rows = (
-        (number, ["" if value is None else str(value) for value in row])
-        for number, row in enumerate(book[chosen].iter_rows(values_only=True), 1)
-        if any(value is not None for value in row)
-    )
-    unasked = sheet is None and len(names) > 1
-    note = f"read the sheet {chosen!r}, the first of {len(names)}; --sheet picks another"
-    return Cells(rows, notes=(note,) * unasked)
+    for chosen in names if sheet is None else [by_key[str(sheet).casefold()]]:
+        rows = (
+            (number, ["" if value is None else str(value) for value in row])
+            for number, row in enumerate(book[chosen].iter_rows(values_only=True), 1)
+            if any(value is not None for value in row)
+        )
+        head = list(islice(rows, SAMPLE_LINES))
+        digits = {decimal: _digits(head, decimal) for decimal in ".,"}  # numbers may be text
+        if not any(digits.values()):
+            continue
+        if (decimal := max(digits, key=digits.__getitem__)) == ",":
+            _refuse_thousands(head)
+        note = f"read the sheet {chosen!r}, one of {len(names)}; --sheet picks another"
+        return Cells(chain(head, rows), decimal, notes=(note,) * (sheet is None and len(names) > 1))
+    raise InputError("the sheet has no rows of numbers")

@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
 FAITHFUL = 0.01
 """A velocity column that understates by more than this is replaced by its position's rate."""
-CHANCE = 3
-"""But only if that is this many standard errors."""
 NOISIER = 10
-"""Replaced too is one whose relative noise is this many times its position's, and not negligible."""
+"""So is one whose relative noise is this many times its position's, and not negligible."""
+CHANCE = 3
+"""Noise alone may make a velocity seem off by this many standard errors."""
 
 
 @dataclass(frozen=True)

@@ -152,12 +152,11 @@ def _finest(column: Array) -> float:
     return STAIRS * float(np.median(dwells) - 1) if len(dwells) > STAIRS else 0.0
 
 
-def lingering(residual: Array) -> Array:
+def lingering(residual: Array) -> float:
     """How many rows share one error, judging by how alike neighbours are. For white noise, 1."""
-    squares = np.sum(residual**2, axis=0)
-    likeness = np.sum(residual[1:] * residual[:-1], axis=0) / np.where(squares, squares, 1)
+    likeness = residual[1:] @ residual[:-1] / (residual @ residual or 1)
     likeness = np.clip(likeness, 0, 1 - 1 / len(residual))
-    return np.asarray((1 + likeness) / (1 - likeness))
+    return float((1 + likeness) / (1 - likeness))
 
 
 @dataclass(frozen=True)
@@ -198,7 +197,7 @@ def _rung(smoother: Smoother, column: Array, smoothed: Array) -> _Rung:
     residual = (column - smoothed) / noise
     even = np.mean(np.square(residual**2)) < MOST_KURTOSIS * np.mean(residual**2) ** 2
     like_noise = bool(even and noise < MOST_NOISE * column.std())
-    return _Rung(smoother.spacing, smoother.freedom, noise, float(lingering(residual)), like_noise)
+    return _Rung(smoother.spacing, smoother.freedom, noise, lingering(residual), like_noise)
 
 
 def _past_the_best(ladder: list[_Rung]) -> bool:

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physaudit.errors import InputError
-from physaudit.recordings.cells import COMMENT, Cells, Row, is_empty, is_number
+from physaudit.recordings.cells import COMMENT, Cells, Row, is_empty, is_number, to_float
+from physaudit.recordings.names import is_time
 
 MAX_COLUMNS = 2000
 HEAD_ROWS = 1000
@@ -137,8 +138,7 @@ def _numbers(column: Sequence[str], lines: Sequence[int], decimal: str) -> NDArr
             return np.nan
         if not is_number(cell, decimal):
             raise InputError(f"line {line}: {cell.strip()[:30]!r} is not a number like the others")
-        plain = cell if decimal == "." else cell.replace(".", "").replace(",", ".")
-        return float(plain.replace("−", "-"))
+        return to_float(cell, decimal)
 
     return np.array(list(map(number, column, lines)))
 
@@ -159,8 +159,8 @@ def _header(above: Sequence[list[str]], width: int, ragged: bool) -> list[str]:
         for row in rows
         if not any(row[width:]) and (len(row) == width or (ragged and 2 * len(row) > width))
     ]
-    if not fitting:
-        return []
+    if not fitting:  # unless the last columns are empty, and their separators were left out
+        return rows[-1][:width] if ragged and rows and any(map(is_time, rows[-1][:width])) else []
     last = fitting.pop()
     titled = [row for row in fitting if 2 * sum(map(bool, row)) > width]
     if titled and all(map(_UNIT.fullmatch, last)):
