@@ -80,6 +80,7 @@ def test_pairs_are_guessed_from_names(names, pairs):
         (lambda: from_rates(" "), "no rates"),
         (lambda: from_lagrangian("x*v"), "degenerate"),
         (lambda: from_lagrangian("a*b"), "--coords"),
+        (lambda: from_lagrangian("v^2/2 - g*h"), "--coords q:v"),
         (lambda: catalogue.system("nope"), "kepler"),
         (lambda: simulate(from_rates("x=k")), "without values for k, x"),
     ],
@@ -87,3 +88,19 @@ def test_pairs_are_guessed_from_names(names, pairs):
 def test_bad_systems_name_their_cause(build, cause):
     with pytest.raises(InputError, match=cause):
         build()
+
+
+@pytest.mark.parametrize(
+    ("text", "velocity"),
+    [
+        ("dx/dt = v, dv/dt = -atan2(x, 1)", "v"),
+        ("x_dot = v; vdot = -atan2(x, 1)", "v"),
+        ("x = x_dot; x_dot = -atan2(x, 1)", "x_dot"),
+        ("x_ddot = -atan2(x, 1)", "x_dot"),
+        ("x'' = -atan2(x, 1)", "x'"),
+    ],
+)
+def test_rates_as_physicists_write_them(text, velocity):
+    system = from_rates(text)
+    assert system.rates == {"x": parse(velocity), velocity: parse("-atan2(x, 1)")}
+    assert system.pairs == (("x", velocity),)

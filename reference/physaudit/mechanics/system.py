@@ -10,7 +10,7 @@ from physaudit.errors import InputError
 from physaudit.formula.arithmetic import substitute
 from physaudit.formula.calculus import derivative, gradient, time_derivative
 from physaudit.formula.parser import FormulaLike, parse
-from physaudit.formula.tree import ONE, ZERO, Formula, Operand, Symbol, symbols, total
+from physaudit.formula.tree import ONE, ZERO, Formula, Operand, Symbol, summands, symbols, total
 from physaudit.mechanics.naming import guess_pairs
 from physaudit.mechanics.trajectory import Pairs, state_order
 
@@ -81,7 +81,7 @@ def from_rates(
 
 def _equations(text: str) -> dict[str, str]:
     equations: dict[str, str] = {}
-    for equation in filter(str.strip, re.split(r"[;\n]", text)):
+    for equation in filter(str.strip, re.split(r"[;\n]|,(?=[^,;=()]*=)", text)):
         left, sign, right = (part.strip() for part in equation.partition("="))
         plain = re.sub(r"^d(.+?)\s*/\s*dt$|^(.+)'$", lambda m: m[1] or m[2], left)
         variable = parse(plain) if sign and plain else None
@@ -90,7 +90,19 @@ def _equations(text: str) -> dict[str, str]:
         if variable.name in equations:
             raise InputError(f"the rate of {variable.name!r} is given twice")
         equations[variable.name] = right
-    return equations
+    return dict(row for z in equations for row in _first_order(z, equations))
+
+
+def _first_order(name: str, equations: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Unless x has a rate of its own, x_dot = f gives it, and x'' = f gives x' and its rate."""
+    dotted = re.fullmatch(r"(.+?)('|_ddot|_?dot)", name)
+    if not dotted or dotted[1] in equations:
+        return [(name, equations[name])]
+    q, mark = dotted.groups()
+    if mark in ("dot", "_dot"):
+        return [(q, equations[name])]
+    velocity = name.replace("_ddot", "_dot")  # x'' has already lost one prime
+    return [(q, velocity), (velocity, equations[name])]
 
 
 def _pairs_of(field: Mapping[str, Formula], canonical: bool) -> tuple[Pairs, bool]:
@@ -108,9 +120,7 @@ def _pairs_of(field: Mapping[str, Formula], canonical: bool) -> tuple[Pairs, boo
 def from_lagrangian(lagrangian: FormulaLike, pairs: Pairs = ()) -> System:
     """The system that obeys the Euler-Lagrange equations. Pairs are guessed if left out."""
     L = parse(lagrangian)
-    pairs = pairs or guess_pairs(symbols(L))
-    if not pairs:
-        raise InputError("cannot tell the Lagrangian's velocities; name them with --coords q:v")
+    pairs = pairs or _guessed_pairs(L)
     velocity = {q: Symbol(v) for q, v in pairs}
     momenta = gradient(L, [v for _, v in pairs])
 
@@ -123,6 +133,18 @@ def from_lagrangian(lagrangian: FormulaLike, pairs: Pairs = ()) -> System:
     rates = {**velocity, **{v: a for (_, v), a in zip(pairs, accelerations, strict=True)}}
     invariants = {} if TIME in symbols(L) else {"energy": energy(L, pairs)}
     return System(rates, pairs, lagrangian=L, invariants=invariants)
+
+
+def _guessed_pairs(L: Formula) -> Pairs:
+    """A lone v is given an x, unless a term such as g*h may hold its real coordinate."""
+    pairs = guess_pairs(symbols(L))
+    if not pairs:
+        raise InputError("cannot tell the Lagrangian's velocities; name them with --coords q:v")
+    lone = [v for q, v in pairs if q not in v and q not in symbols(L)]
+    terms = (set(symbols(term)) for _, term in summands(L))
+    if lone and any(names and names.isdisjoint(state_order(pairs)) for names in terms):
+        raise InputError(f"cannot tell the coordinate of {lone[0]}; name it, --coords q:{lone[0]}")
+    return pairs
 
 
 def in_momenta(system: System, momenta: Sequence[str]) -> System:
