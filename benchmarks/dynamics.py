@@ -10,23 +10,32 @@ import argparse
 import os
 import statistics
 import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from benchmarks import sindy_peer
-from benchmarks.mechanisms import TOLERANCE, TUNING, UNSEEN, recovered, terms_of
+from benchmarks.mechanisms import TOLERANCE, TUNING, UNSEEN, Mechanism, recovered, terms_of
 from physaudit import discover, load
+from physaudit.discovery.results import Discovery
 from physaudit.discovery.terms import weighted_sum
+from physaudit.formula.tree import Formula
 from physaudit.mechanics.system import from_lagrangian
+from physaudit.mechanics.trajectory import Array, Pairs, Trajectory
 from physaudit.parallel import spread
+from physaudit.recordings.loading import Source
 from physaudit.review.markdown import table
 
 NOISES = (0, 0.01)
 KINDS = ("lagrangian", "conserved", "hamiltonian", "constraint")
+
+Result = tuple[dict[str, str], dict[str, float]]
+"""What was tried, and how it went."""
 
 
 @dataclass(frozen=True)
@@ -36,14 +45,14 @@ class Known:
     file: str
     kind: str
     law: str
-    options: dict = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
 
     @property
-    def name(self):
+    def name(self) -> str:
         return f"{self.file}, {self.kind}"
 
 
-def _both(file, kinetic, potential, **options):
+def _both(file: str, kinetic: str, potential: str, **options: Any) -> Iterator[Known]:
     flipped = "; ".join(f"{-c}: {term}" for c, term in terms_of(potential))
     yield Known(file, "lagrangian", f"{kinetic}; {flipped}", options)
     yield Known(file, "conserved", f"{kinetic}; {potential}", options)
@@ -96,18 +105,29 @@ RECORDED = (
 )
 
 
-def _timed(source, kind, seed):
+def _timed(source: Source, kind: str, seed: int) -> tuple[Discovery, float]:
     start = time.process_time()
     return discover(source, find=kind, seed=seed), time.process_time() - start
 
 
-def _outcome(answer, seconds, truth, rows, pairs):
+def _outcome(
+    answer: Discovery,
+    seconds: float,
+    truth: Sequence[tuple[float, Formula]],
+    rows: Trajectory,
+    pairs: Pairs,
+) -> dict[str, float]:
     right = bool(answer.laws) and recovered(answer.laws[0].formula, truth, rows.values, pairs)
     found = answer.verdict == "found"
-    return {"recovered": right and found, "unconfirmed": right and not found, "CPU s": seconds}
+    return {
+        "recovered": right and found,
+        "unconfirmed": right and not found,
+        "imitation": found and not right,
+        "CPU s": seconds,
+    }
 
 
-def try_recorded(job):
+def try_recorded(job: tuple[Known, int]) -> Result:
     known, seed = job
     recording = load(Path(os.environ["PHYSAUDIT_DATA"], known.file), **known.options)
     answer, seconds = _timed(recording, known.kind, seed)
@@ -117,7 +137,7 @@ def try_recorded(job):
     return {"recording": known.name}, _outcome(answer, seconds, terms_of(known.law), rows, pairs)
 
 
-def try_simulated(job):
+def try_simulated(job: tuple[Mechanism, float, int]) -> Result:
     mechanism, noise, seed = job
     columns, truth = mechanism.draw(seed, noise)
     answer, seconds = _timed(columns, "lagrangian", seed)
@@ -131,14 +151,14 @@ def try_simulated(job):
     return {"set": group, "noise": f"{noise:.0%}", "system": mechanism.name}, outcome
 
 
-LAWLESS = {
+LAWLESS: dict[str, Callable[[Array], Array]] = {
     "white noise": lambda steps: steps,
     "random walk": lambda steps: steps.cumsum(axis=1),
     "integrated random walk": lambda steps: steps.cumsum(axis=1).cumsum(axis=1),
 }
 
 
-def try_lawless(seed):
+def try_lawless(seed: int) -> Result:
     rng = np.random.default_rng(seed)
     name, kind = list(LAWLESS)[seed % len(LAWLESS)], KINDS[seed % len(KINDS)]
     shape = rng.integers(1 + (kind == "constraint"), 4), rng.choice([200, 600, 2000])
@@ -148,9 +168,9 @@ def try_lawless(seed):
     return {"data": name}, {**counts, "CPU s": seconds}
 
 
-def summary(results, *labels):
+def summary(results: Iterable[Result], *labels: str) -> str:
     """A table with a row for each value of the labels: counts, and the median and worst time."""
-    groups = {}
+    groups: dict[tuple[str, ...], list[dict[str, float]]] = {}
     for label, outcome in results:
         groups.setdefault(tuple(label[key] for key in labels), []).append(outcome)
     rows = []
@@ -165,7 +185,7 @@ def summary(results, *labels):
     return f"{table(rows, digits=2)}\n" if rows else ""
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--only", default="recorded,simulated,lawless")
@@ -177,16 +197,16 @@ def main():
     if options.quick:
         options.match, options.sets = "real_double_pend|Duffing", 4
 
-    def run(attempt, jobs):
+    def run(attempt: Callable[[Any], Result], jobs: Iterable[Any]) -> list[Result]:
         return list(spread(attempt, jobs, jobs=options.jobs))
 
-    def chosen(cases):
+    def chosen(cases: Iterable[Known | Mechanism]) -> list[Known | Mechanism]:
         return [
             case for case in cases if any(part in case.name for part in options.match.split("|"))
         ]
 
     seeds = range(options.seeds)
-    print('"unconfirmed" counts right laws whose verdict was "undecided".\n')
+    print("Unconfirmed: the right law, but undecided. Imitation: another law that holds.\n")
     if "recorded" in options.only and "PHYSAUDIT_DATA" not in os.environ:
         print("Skipped the recordings: point PHYSAUDIT_DATA at a copy.\n")
     elif "recorded" in options.only:

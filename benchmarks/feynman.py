@@ -9,6 +9,7 @@ was tuned on the first, third, fifth... equation there, and never on the others.
 import csv
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ ROWS = 1_000
 HALVES = {"tuning": slice(0, None, 2), "held-out": slice(1, None, 2), "both": slice(None)}
 
 
-def problems(path):
+def problems(path: Path) -> Iterator[Problem]:
     with path.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             spans = (span.split(":") for span in row["ranges"].split())
@@ -31,13 +32,13 @@ def problems(path):
             yield Problem(row["name"], parse(row["formula"]), ranges)
 
 
-def task(problem, noise, seconds, seed):
+def task(problem: Problem, noise: float, seconds: float, seed: int) -> Task:
     inputs, target = problem.sample(seed, ROWS, noise)
     added = np.std(target - evaluate_floats(problem.law, inputs))
     return Task(problem, inputs, target, float(added), seconds, seed)
 
 
-def main():
+def main() -> None:
     parser = parser_for(__doc__)
     default = Path(os.environ.get("PHYSAUDIT_DATA", ""), "feynman", "equations.csv")
     parser.add_argument("--equations", type=Path, default=default, metavar="CSV")

@@ -1,6 +1,6 @@
 """Simulated systems with random parameters, and the test of whether a law was recovered."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,7 +67,7 @@ def terms_of(law: str) -> list[tuple[float, Formula]]:
 def recovered(
     law: Formula,
     truth: Sequence[tuple[float, Formula]],
-    values: dict[str, Array],
+    values: Mapping[str, Array],
     pairs: Pairs = (),
     tolerance: float = TOLERANCE,
 ) -> bool:
@@ -143,9 +143,6 @@ TUNING = (
         {"x": (1, 0.05), "y": (-0.8, 0.3), "z": (0.1, -0.35)},
         25,
     ),
-)
-
-UNSEEN = (
     Mechanism("double well", "0.5: x'^2; 1: x^2; -0.25: x^4", {"x": (0.5, 1.5)}, 40),
     Mechanism("bead on a hoop", "0.5: a'^2; 4: sin(a)^2; 4: cos(a)", {"a": (2.2, 0.3)}, 25),
     Mechanism("Lennard-Jones", "0.5: r'^2; -1: r^-12; 2: r^-6", {"r": (1.2, 0.3)}, 10),
@@ -195,5 +192,71 @@ UNSEEN = (
         " 0.6: b'*c'*cos(b - c); 29: cos(a); 19: cos(b); 9: cos(c)",
         {"a": (1.2, 0.3), "b": (1.5, -0.5), "c": (0.5, 0.2)},
         15,
+    ),
+)
+
+UNSEEN = (
+    Mechanism("cubic well", "0.5: x'^2; -2: x^2; 0.4: x^3", {"x": (1.1, 0.3)}, 30),
+    Mechanism("sextic well", "0.5: x'^2; -1: x^2; -0.3: x^6", {"x": (1.4, 0.4)}, 25),
+    Mechanism("whirling pendulum", "0.5: a'^2; 6: cos(a)", {"a": (0.5, 7)}, 6),
+    Mechanism("tilted pendulum", "0.5: a'^2; 8: cos(a); 3: sin(a)", {"a": (2.1, 0.3)}, 20),
+    Mechanism("radial Kepler", "0.5: r'^2; 2: 1/r; -0.8: r^-2", {"r": (1.3, 0.3)}, 50),
+    Mechanism("gas spring", "0.5: x'^2; 6: log(x); -5: x", {"x": (2.4, 0.5)}, 30),
+    Mechanism(
+        "Wilberforce pendulum",
+        "0.5: z'^2; 0.3: a'^2; -3: z^2; -1.8: a^2; -0.8: a*z",
+        {"z": (1, 0.2), "a": (0.2, 0.4)},
+        35,
+    ),
+    Mechanism(
+        "Pullen-Edmonds",
+        f"{_PLANE}; -0.5: x^2; -0.8: y^2; -0.6: x^2*y^2",
+        {"x": (1.2, 0.5), "y": (0.6, 0.9)},
+        45,
+    ),
+    Mechanism(
+        "coupled Duffing",
+        f"{_PLANE}; -1: x^2; -0.5: x^4; -0.7: (x - y)^2; -0.4: y^4",
+        {"x": (1.3, 0.2), "y": (-0.5, 1.2)},
+        30,
+    ),
+    Mechanism(
+        "Kepler in polar form",
+        "0.5: r'^2 + r^2*a'^2; 1.4: 1/r",
+        {"r": (1.2, 0.35), "a": (0.1, 0.8)},
+        20,
+    ),
+    Mechanism(
+        "ball in a cone", f"{_PLANE}; -3: sqrt(x^2 + y^2)", {"x": (1.5, 0.3), "y": (0.2, 1.3)}, 25
+    ),
+    Mechanism(
+        "pendulum on a sprung cart",
+        "1.2: x'^2; 0.5: a'^2; 0.7: x'*a'*cos(a); 9: cos(a); -4: x^2",
+        {"x": (0.5, 0.1), "a": (1.7, 0.3)},
+        20,
+    ),
+    Mechanism(
+        "pendulums tied by a torsion bar",
+        "0.5: a'^2; 0.7: b'^2; 6: cos(a); 8: cos(b); 2: cos(a - b)",
+        {"a": (1.7, 0.2), "b": (-0.6, 0.5)},
+        25,
+    ),
+    Mechanism(
+        "projectile",
+        f"{_PLANE}; -9.8: y",
+        {"x": (0.5, 6), "y": (1, 14)},
+        3,
+    ),
+    Mechanism(
+        "Fermi-Pasta-Ulam chain",
+        "0.5: x'^2 + y'^2 + z'^2; -1: x^2; -1: (x - y)^2; -1: (y - z)^2; -1: z^2; -0.4: (x - y)^4",
+        {"x": (1.1, 0.2), "y": (-0.5, 0.5), "z": (0.3, -0.9)},
+        30,
+    ),
+    Mechanism(
+        "anharmonic trap",
+        "0.5: x'^2 + y'^2 + z'^2; -1: x^2; -1.7: y^2; -2.6: z^2; -0.6: x^2*z",
+        {"x": (1.2, 0.3), "y": (0.4, 1), "z": (0.5, -0.6)},
+        35,
     ),
 )

@@ -6,14 +6,16 @@ python -m benchmarks.no_law [--quick] [--sets N] [--jobs N]
 import argparse
 import statistics
 import time
+from collections.abc import Callable
 
 import numpy as np
 
 from physaudit import discover
+from physaudit.mechanics.trajectory import Array
 from physaudit.parallel import spread
 from physaudit.review.markdown import table
 
-TARGETS = {
+TARGETS: dict[str, Callable[[np.random.Generator, int], Array]] = {
     "Gaussian noise": lambda rng, rows: rng.normal(5, 1, rows),
     "heavy-tailed noise": lambda rng, rows: rng.standard_t(2, rows),
     "skewed noise": lambda rng, rows: rng.lognormal(0, 1, rows),
@@ -22,7 +24,7 @@ TARGETS = {
 }
 
 
-def data_set(seed):
+def data_set(seed: int) -> tuple[str, dict[str, Array]]:
     """The kinds in turn, with 20 to 1,000 rows and one to four inputs."""
     rng, kind = np.random.default_rng(seed), list(TARGETS)[seed % len(TARGETS)]
     rows = rng.choice([20, 60, 200, 1_000])
@@ -33,13 +35,13 @@ def data_set(seed):
     return kind, {f"x{i}": x for i, x in enumerate(inputs)} | {"y": TARGETS[kind](rng, rows)}
 
 
-def attempt(seed):
+def attempt(seed: int) -> tuple[str, str, float]:
     kind, columns = data_set(seed)
     start = time.process_time()
     return kind, discover(columns, target="y", seed=seed).verdict, time.process_time() - start
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--sets", type=int, default=100)

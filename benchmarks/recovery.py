@@ -1,8 +1,11 @@
 """Whether a formula is a known law: the true structure with close constants, not just low error."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +13,7 @@ from physaudit.formula.arithmetic import TREES
 from physaudit.formula.calculus import value_and_gradient
 from physaudit.formula.floats import FLOATS, evaluate_floats
 from physaudit.formula.tree import Formula, Number, Power, Symbol
+from physaudit.mechanics.trajectory import Array
 
 TOLERANCE = 0.05
 """How far a constant may be from its true value, as a share of it."""
@@ -24,11 +28,11 @@ class Problem:
     law: Formula
     ranges: Mapping[str, tuple[float, float]]
 
-    def inputs(self, rng, rows, widen=0.0):
+    def inputs(self, rng: np.random.Generator, rows: int, widen: float = 0) -> dict[str, Array]:
         """Uniform in the ranges, whose upper ends move out by `widen` times their width."""
         return {x: rng.uniform(a, b + widen * (b - a), rows) for x, (a, b) in self.ranges.items()}
 
-    def sample(self, seed, rows, noise):
+    def sample(self, seed: int, rows: int, noise: float) -> tuple[dict[str, Array], Array]:
         """Inputs and target. The noise is Gaussian, as a share of the target's root mean square."""
         rng = np.random.default_rng(seed)
         inputs = self.inputs(rng, rows)
@@ -36,14 +40,14 @@ class Problem:
         return inputs, clean + rng.normal(0, noise * _rms(clean), rows)
 
 
-def recovers(formula, problem, forgive_intercept=False):
+def recovers(formula: Formula, problem: Problem, forgive_intercept: bool = False) -> bool:
     """True if moving each constant within tolerance makes the formula equal to the law.
 
     The constants are refitted to noise-free values. Equality is then tested outside the ranges too,
     where a merely good approximation comes apart. Operon adds an intercept to every formula; with
     `forgive_intercept`, any constant that merely shifts the predictions may be off by any amount.
     """
-    starts = {}
+    starts: dict[str, float] = {}
     template = _with_symbols(formula, starts, count())
     inputs, truth = problem.sample(seed=1, rows=300, noise=0)
     start = constants = np.array(list(starts.values()))
@@ -71,10 +75,10 @@ def recovers(formula, problem, forgive_intercept=False):
     return bool(agrees[np.isfinite(expected)].mean() > 0.9)
 
 
-def _with_symbols(node, starts, numbers):
+def _with_symbols(node: Formula, starts: dict[str, float], numbers: Iterator[int]) -> Formula:
     """The formula with a symbol for each number, and for each power that is no simple fraction."""
 
-    def symbol(value):
+    def symbol(value: Decimal | Fraction | int) -> Formula:
         name = f"`{next(numbers)}"
         starts[name] = float(value)
         return Symbol(name)
@@ -87,5 +91,5 @@ def _with_symbols(node, starts, numbers):
     return node if isinstance(node, Symbol) else TREES.apply(node, args)
 
 
-def _rms(values):
+def _rms(values: Array) -> Any:
     return np.sqrt(np.mean(values**2, axis=0))

@@ -8,15 +8,18 @@ import importlib.util
 import statistics
 import sys
 import time
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from benchmarks.recovery import recovers
+from benchmarks.recovery import Problem, recovers
 from physaudit import InputError, discover, parse
 from physaudit.formula.arithmetic import substitute
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import Formula, Symbol, call, number
+from physaudit.mechanics.trajectory import Array
 from physaudit.parallel import spread
 
 FLOOR = 1.15
@@ -27,9 +30,9 @@ SINGLE_PRECISION = 1e-5
 
 @dataclass(frozen=True)
 class Task:
-    problem: object
-    inputs: dict
-    target: np.ndarray
+    problem: Problem
+    inputs: Mapping[str, Array]
+    target: Array
     noise: float
     """Its standard deviation."""
     seconds: float
@@ -38,10 +41,10 @@ class Task:
     """Whether the peers are told that sums and products suffice."""
 
     @property
-    def floor(self):
-        return FLOOR * max(self.noise, SINGLE_PRECISION * self.target.std())
+    def floor(self) -> float:
+        return FLOOR * max(self.noise, SINGLE_PRECISION * float(self.target.std()))
 
-    def reached_by(self, formula):
+    def reached_by(self, formula: Formula) -> bool:
         misfit = evaluate_floats(formula, self.inputs) - self.target
         return bool(np.sqrt(np.mean(misfit**2)) < self.floor)
 
@@ -52,17 +55,23 @@ class Attempt:
     seconds: float
     at_floor: bool
     recovered: bool
+    claimed: bool
 
 
-def physaudit(task):
+Answer = tuple[Formula, float, bool]
+"""A formula, the CPU seconds that it took, and whether the solver calls it found."""
+
+
+def physaudit(task: Task) -> Answer:
     """The time is that of the whole call: reading the table, searching, checking and stopping."""
     table = {**task.inputs, "_target": task.target}
     start = time.process_time()
-    laws = discover(table, target="_target", time_limit=task.seconds, seed=task.seed).laws
-    return laws[0].formula if laws else number(0), time.process_time() - start
+    answer = discover(table, target="_target", time_limit=task.seconds, seed=task.seed)
+    formula = answer.laws[0].formula if answer.laws else number(0)
+    return formula, time.process_time() - start, answer.verdict == "found"
 
 
-def pyoperon(task):
+def pyoperon(task: Task) -> Answer:
     """Runs of more and more generations from one seed, of which only the last is charged."""
     from pyoperon.sklearn import SymbolicRegressor
 
@@ -86,11 +95,11 @@ def pyoperon(task):
         seconds = time.process_time() - start
         formula = _from_operon(model.get_model_string(model.model_, 20), list(task.inputs))
         if task.reached_by(formula) or model.stats_["generations"] < generations:
-            return formula, seconds
+            return formula, seconds, task.reached_by(formula)
         generations = int(generations * (1.4 if seconds < 0.3 else 3)) + 1
 
 
-def _from_operon(text, names):
+def _from_operon(text: str, names: Sequence[str]) -> Formula:
     try:
         formula = parse(text)
     except InputError:  # a constant came out as NaN
@@ -98,7 +107,7 @@ def _from_operon(text, names):
     return substitute(formula, {f"X{i}": Symbol(name) for i, name in enumerate(names, 1)})
 
 
-def gplearn(task):
+def gplearn(task: Task) -> Answer:
     """One generation at a time."""
     from gplearn.genetic import SymbolicRegressor
 
@@ -116,12 +125,13 @@ def gplearn(task):
         program = model.fit(rows, task.target)._program
         seconds = time.process_time() - start
         if program.raw_fitness_ < task.floor or seconds > task.seconds:
-            return _from_gplearn(program.program, list(task.inputs)), seconds
+            formula = _from_gplearn(program.program, list(task.inputs))
+            return formula, seconds, task.reached_by(formula)
 
 
-def _from_gplearn(prefix, names):
+def _from_gplearn(prefix: Sequence[Any], names: Sequence[str]) -> Formula:
     operators = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
-    stack = []
+    stack: list[Formula] = []
     for node in reversed(prefix):
         if isinstance(node, int | float):
             stack.append(Symbol(names[node]) if isinstance(node, int) else number(node))
@@ -135,15 +145,15 @@ def _from_gplearn(prefix, names):
 SOLVERS = {solver.__name__: solver for solver in (physaudit, pyoperon, gplearn)}
 
 
-def _attempt(job):
+def _attempt(job: tuple[str, Task]) -> Attempt:
     name, task = job
-    formula, seconds = SOLVERS[name](task)
+    formula, seconds, claimed = SOLVERS[name](task)
     ours = name == "physaudit"
     recovered = recovers(formula, task.problem, forgive_intercept=not ours)
-    return Attempt(formula, seconds, task.reached_by(formula), recovered)
+    return Attempt(formula, seconds, task.reached_by(formula), recovered, claimed)
 
 
-def parser_for(description):
+def parser_for(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -154,18 +164,18 @@ def parser_for(description):
     return parser
 
 
-def contest(tasks, solvers, jobs):
+def contest(tasks: Sequence[Task], solvers: Iterable[str], jobs: int) -> dict[str, list[Attempt]]:
     """Each installed solver's attempt at each task."""
     attempts = {}
     for name in solvers:
         if importlib.util.find_spec(name) is None:
-            print(f"{name} is skipped: pip install 'physaudit[peers]'", file=sys.stderr)
+            print(f"{name} is skipped: pip install '.[peers]'", file=sys.stderr)
         else:
             attempts[name] = list(spread(_attempt, [(name, task) for task in tasks], jobs=jobs))
     return attempts
 
 
-def summary(attempts):
+def summary(attempts: Mapping[str, Sequence[Attempt]]) -> list[dict[str, object]]:
     """A row a solver. Speed is compared where we recover the law and it reaches the floor."""
     rows = []
     for name, own in attempts.items():
@@ -177,6 +187,7 @@ def summary(attempts):
                 "solver": name,
                 "recovered": f"{sum(attempt.recovered for attempt in own)} of {len(own)}",
                 "at the noise floor": len(times),
+                "imitations": sum(attempt.claimed and not attempt.recovered for attempt in own),
                 "median CPU s to the floor": statistics.median(times) if times else "-",
                 "median time over physaudit's": statistics.median(ratios) if ratios else "-",
             }

@@ -7,18 +7,22 @@ library and threshold that it has time to try gives the true equations.
 
 import time
 import warnings
+from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from physaudit.formula.floats import evaluate_floats
+from physaudit.mechanics.system import System
+from physaudit.mechanics.trajectory import Array, Trajectory
 
 THRESHOLDS = (0.1, 0.03, 0.3, 0.01, 1.0)
 FOREIGN = 1e-6
 """The share of the true accelerations, off the orbit, that the chosen terms may leave unspanned."""
 
 
-def libraries():
+def libraries() -> Iterator[Any]:
     from pysindy import FourierLibrary, PolynomialLibrary
 
     for degree in (1, 2, 3):
@@ -27,7 +31,7 @@ def libraries():
     yield PolynomialLibrary(2) * FourierLibrary(1) + PolynomialLibrary(2)
 
 
-def recovers(rows, system, seconds, tolerance):
+def recovers(rows: Trajectory, system: System, seconds: float, tolerance: float) -> bool:
     """Whether some model has exactly the true terms, each within the tolerance."""
     from pysindy import STLSQ, SINDy
 
@@ -38,12 +42,12 @@ def recovers(rows, system, seconds, tolerance):
     values = dict(zip(names, mixed.T, strict=True))
     true = {names.index(v): evaluate_floats(system.rates[v], values) for v in velocities}
 
-    def is_true(features, coefficients, acceleration):
+    def is_true(features: Array, coefficients: Array, acceleration: Array) -> bool:
         kept = coefficients != 0
         exact = np.linalg.lstsq(features[:, kept], acceleration)[0]
         left = np.linalg.norm(features[:, kept] @ exact - acceleration)
         spanned = left <= FOREIGN * np.linalg.norm(acceleration)
-        return spanned and np.allclose(coefficients[kept], exact, tolerance, 0)
+        return bool(spanned) and np.allclose(coefficients[kept], exact, tolerance, 0)
 
     deadline = time.process_time() + seconds
     for threshold, library in product(THRESHOLDS, libraries()):

@@ -14,13 +14,13 @@ PROBLEM = Problem(
 )
 
 
-def task(seed, seconds):
+def task(seed: int, seconds: float) -> Task:
     inputs = dict(tasks.tutorial_data(seed).values)
     target = inputs.pop(tasks.TUTORIAL_TARGET)
     return Task(PROBLEM, inputs, target, tasks.TUTORIAL_NOISE, seconds, seed, polynomial=True)
 
 
-def main():
+def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--seeds", type=int, default=30)
     parser.set_defaults(time_limit=2)
