@@ -67,6 +67,8 @@ SPRING = noisy(oscillator())
         ("v^2 - x^2 + 7*x*v", "lagrangian", "holds"),
         ("v^2 - 0.8*x^2 + 1e6*x*v", "lagrangian", "fails"),
         ("1e-6*v^2", "lagrangian", "fails"),
+        ("v^2 - x^2 + 9*x*cos(30*t)", "lagrangian", "fails"),
+        ("1e-30*v^2 + x*v", "lagrangian", "undecided"),
         ("x*v", "lagrangian", "trivial"),
         ("v - x^2", "lagrangian", "trivial"),
         ("v^2 + x^2 - 1", "constraint", "holds"),
@@ -338,6 +340,21 @@ def test_a_rotor_is_judged_by_its_ripple():
     rotor = {z: c if z == "t" else filtered(c) for z, c in rotor.items()}
     assert check("v^2/2 - 9.8*cos(x)", rotor, "conserved").verdict == "holds"
     assert check("v", rotor, "conserved").verdict == "fails"
+
+
+def test_a_wheel_that_wraps_feels_no_force():
+    wheel = {"t": TIME, "th": (7 * TIME + np.pi) % (2 * np.pi) - np.pi}
+    assert check("th - 7*t", wheel, "conserved").verdict == "holds"
+    assert check("th_dot^2", wheel, "lagrangian").verdict == "holds"
+    assert check("th_dot^2 + 9*cos(th)", wheel, "lagrangian").verdict == "fails"
+    assert check("th_dot^2/2 - 9*cos(th)", wheel, "conserved").verdict == "fails"
+
+
+def test_lingering_noise_in_dense_positions_is_not_taken_for_motion():
+    time = np.linspace(0, 12, 2000)
+    positions = {"t": time, "x": filtered(np.cos(time))}
+    assert check("x_dot^2 - x^2", positions, "lagrangian").verdict == "holds"
+    assert check("x_dot^2 - 1.2*x^2", positions, "lagrangian").verdict == "fails"
 
 
 def test_a_steady_momentum_is_measured_against_its_size():

@@ -1,7 +1,7 @@
 """Each kind of law of motion, as equations that should balance along a recording."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -19,6 +19,7 @@ from physaudit.mechanics.trajectory import Array, Pairs, Trajectory
 OWN_BIAS = 0.5
 """The rival's coarser knots distort even a second derivative over three times as much as ours, so
 ours do by less than this share of the difference."""
+PROBED_ROWS = 100
 MINOR = 0.1
 """A term that varies less than this share of another is not what balances it."""
 OFF_ORBIT = 1.5
@@ -123,8 +124,22 @@ def _rate(z: str, residual: Formula, motion: Motion, constants: Mapping[str, flo
         forces = [np.sign(value) * speed**n for n in DRAG_POWERS]
         rates = np.mean(np.array(forces) * value, axis=1) / (rms(value) ** 2 or 1)
         drag = Drag(-np.array([average(force) for force in forces]), rates)
+    if _is_rounded_away(z, residual, motion, constants):
+        misfit = misfit * np.nan
     names = f"{z} less its mean" if integrated else f"d{z}/dt", "predicted"
     return Balance(names, measured, measured - misfit, noises, distortion, scale, drag)
+
+
+def _is_rounded_away(
+    z: str, residual: Formula, motion: Motion, constants: Mapping[str, float]
+) -> bool:
+    """A huge total derivative cancels only on paper. In floats it may take the rate of z along."""
+    rows = motion.rows[:: 1 + len(motion.rows) // PROBED_ROWS]
+    before = evaluate_floats(residual, with_rates(rows, constants))
+    step = rms(rows.rates[z]) + rms(before) + rms(rows.values[z]) / motion.durations.max()
+    nudged = replace(rows, rates={**rows.rates, z: rows.rates[z] + step})
+    change = evaluate_floats(residual, with_rates(nudged, constants)) - before
+    return bool(rms(change - step) > step / 1000)
 
 
 def _level(law: Formula, motion: Motion, constants: Mapping[str, float]) -> Balance:

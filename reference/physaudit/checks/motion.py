@@ -20,8 +20,8 @@ from physaudit.mechanics.trajectory import Array
 from physaudit.recordings.names import is_cartesian
 
 FEWEST_WINDOWS = 4
-ZOOM, CLOSE_ROWS = 4, 20_000
-"""A conserved quantity is also looked at in windows this much narrower, on so many rows."""
+ZOOMS, CLOSE_ROWS = (4, 1e6), 10_000
+"""A law is also looked at in windows this much narrower, down to single rows, on so many rows."""
 SLOW_NOISE = 30
 """Noise that lingers for tens of rows is this many times what its row-to-row part suggests."""
 
@@ -59,16 +59,9 @@ def check_motion(
 
     period, core = cycle(motion), _core(law) if kind == "conserved" else law
     equations, decay = _equations(core, kind, motion, period, tolerance)
+    if _error(equations).low <= tolerance:
+        motion, equations = _closer(core, kind, motion, equations, period, tolerance)
     error = _error(equations)
-    if kind == "conserved" and error.low <= tolerance:
-        # A wrong law may err only in overtones, which the usual windows average away.
-        first = int(np.argmax(motion.judged))
-        close = replace(motion[first : first + CLOSE_ROWS], zoom=ZOOM)
-        if len(close.windows) >= FEWEST_WINDOWS:
-            overtones, _ = _equations(core, kind, close, period, tolerance)
-            errors = [_error(overtones), *(own for _, own in _errors_of_runs(overtones, close))]
-            if max(own.low for own in errors) > MARGIN * tolerance:
-                motion, equations, error = close, overtones, _error(overtones)
     result = judged(law, claim, error, tolerance, count, undefined)
     result = replace(result, traces=tuple(_trace(balance, motion) for balance in equations))
 
@@ -114,6 +107,37 @@ def _equations(
     if decay * motion.durations.max() < tolerance / MARGIN:
         return plain, 0.0
     return [balance for balance, _ in damped], decay
+
+
+def _closer(
+    law: Formula,
+    kind: str,
+    motion: Motion,
+    usual: list[Balance],
+    period: float | None,
+    tolerance: float,
+) -> tuple[Motion, list[Balance]]:
+    """Narrower windows, if they show a clear error that the usual ones average away.
+
+    Measured rates are too rough for that, unless the prediction is itself mostly averaged away.
+    """
+    first = int(np.argmax(motion.judged))
+    for zoom in ZOOMS if kind == "conserved" else ZOOMS[-1:]:
+        close = replace(motion[first : first + CLOSE_ROWS], zoom=zoom)
+        if len(close.windows) < FEWEST_WINDOWS:
+            break
+        equations, _ = _equations(law, kind, close, period, tolerance)
+        telling = [
+            b
+            for b, wide in zip(equations, usual, strict=True)
+            if kind == "conserved" or rms(b.expected) > MARGIN * rms(wide.expected)
+        ]
+        errors = [own for _, own in _errors_of_runs(telling, close)] + [
+            _error([b]) for b in telling
+        ]
+        if any(error.low > MARGIN * tolerance for error in errors):
+            return close, equations
+    return motion, usual
 
 
 def _decay_of_energy(law: Formula, kind: str, motion: Motion, tolerance: float) -> float | None:

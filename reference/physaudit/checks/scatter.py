@@ -49,7 +49,7 @@ def check_target(
     )
     claim = f"it predicts {target}"
     result = judged(formula, claim, error, tolerance, len(measured), int((~defined).sum()))
-    if constant and result.verdict == "holds":
+    if constant and (result.verdict == "holds" or rms(measured / predicted - 1) < tolerance):
         return Verdict("trivial", f"it is constant, and explains nothing of {target}", formula)
     trace = Trace("prediction", predicted, target, measured, "prediction", predicted, noise)
     return _with_scatter(result, trace, scale)

@@ -166,7 +166,7 @@ def judged(
     if verdict == "undecided" and error.high <= MARGIN * tolerance:
         reason = f"{claim} to about the tolerance, and the noise hides on which side of it"
     elif verdict == "undecided" and math.isinf(error.high):
-        reason = f"its terms do not vary enough on these rows to tell whether {claim}"
+        reason = f"its terms vary too little, or cancel too closely, to tell whether {claim}"
     gaps = f"the formula is undefined on {undefined} of {rows + undefined} rows"
     if verdict != "fails" and undefined > MOST_UNDEFINED * (rows + undefined):
         return Verdict("undecided", gaps, formula, error, tolerance, rows)
