@@ -6,9 +6,10 @@ law is checked as it is, and with the coefficient of its most varying term 20% o
 
 import argparse
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from physaudit.formula.tree import Formula, Symbol, summands, total
 from physaudit.mechanics import catalogue
 from physaudit.mechanics.simulation import simulate
 from physaudit.mechanics.system import System
-from physaudit.mechanics.trajectory import Trajectory
+from physaudit.mechanics.trajectory import Array, Trajectory
 from physaudit.review.markdown import table
 
 NOISES = (0, 0.001, 0.01, 0.03)
@@ -69,10 +70,11 @@ def cases_of(name: str, noise: float, rows: int, rng: np.random.Generator) -> It
         if system.pairs
         else {"vars": ",".join(system.variables)}
     )
+    forms: dict[str, tuple[dict[str, Array], Any, dict[str, Formula]]]
     forms = {"whole state": (noisy, state, {})}
     if system.pairs and not system.canonical:
         positions = {q: noisy[q] for q, _ in system.pairs}
-        estimated = {v: Symbol(f"{q}_dot") for q, v in system.pairs}
+        estimated: dict[str, Formula] = {v: Symbol(f"{q}_dot") for q, v in system.pairs}
         forms["positions only"] = positions, {"coords": ",".join(positions)}, estimated
 
     for (kind, law), (form, (columns, options, renamed)) in product(laws(system), forms.items()):
@@ -83,10 +85,10 @@ def cases_of(name: str, noise: float, rows: int, rng: np.random.Generator) -> It
         yield Case(name, kind, noise, rows, form, true, wrong)
 
 
-def run(seed: int, noises=NOISES, sizes=ROWS) -> list[Case]:
+def run(seed: int, noises: Sequence[float] = NOISES, sizes: Sequence[int] = ROWS) -> list[Case]:
     rng = np.random.default_rng(seed)
     grid = product(catalogue.NAMES, noises, sizes)
-    return [case for setting in grid for case in cases_of(*setting, rng)]
+    return [case for name, noise, rows in grid for case in cases_of(name, noise, rows, rng)]
 
 
 def shares(cases: list[Case]) -> dict[str, str | int]:

@@ -18,6 +18,12 @@ def test_a_lone_wild_value_is_mended_with_a_warning():
     assert recording.trajectory().values["x"][250] == -3
 
 
+def test_a_wild_value_does_not_hide_a_pair():
+    v = np.cos(TIME) + NOISE
+    v[250] = 40
+    assert load({"t": TIME, "x": np.sin(TIME), "v": v}).pairs == (("x", "v"),)
+
+
 @pytest.mark.parametrize(
     ("time", "column"),
     [

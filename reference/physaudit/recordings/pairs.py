@@ -15,6 +15,8 @@ RELATED = 0.9
 LEAST_SCALE, MOST_SCALE = 0.7, 1.1
 """Software that differences a coarse recording understates a velocity, but does not inflate it.
 A column that is larger than the rate is something else, such as a speed along a slope."""
+WILD = 0.02
+"""This share of the largest changes is left out, since one glitch would outweigh all the rest."""
 MOST_COLUMNS = 40
 """Among more columns than this, pairs are not sought."""
 
@@ -49,6 +51,11 @@ def agreement(position: Array, column: Array, time: Array, segment: Index) -> Ag
         starts = np.arange(0, len(time) - span, max(span // 2, len(time) // 4000, 1))
         starts = starts[segment[starts] == segment[starts + span]]
         moved, expected = (z[starts + span] - z[starts] for z in (position, integral))
+        if wild := int(WILD * len(starts)):
+            usual = np.all(
+                [abs(z) <= np.sort(abs(z))[-1 - wild] for z in (moved, expected)], axis=0
+            )
+            moved, expected = moved[usual], expected[usual]
         if moved.any() and expected.any():
             scale = float(np.linalg.norm(expected) / np.linalg.norm(moved))
             correlation = float(moved @ expected / (moved @ moved) / scale)
