@@ -8,6 +8,7 @@ import pytest
 
 from physaudit import parse
 from physaudit.formula.arithmetic import substitute
+from physaudit.formula.calculus import derivative
 from physaudit.formula.tree import ZERO, general
 from physaudit.proof.algebra import study
 from physaudit.proof.domain import kinks, zero_of
@@ -102,7 +103,7 @@ def test_the_range_of_an_angle_holds_its_whole_quadrant(s, t):
     assert high - low < 1.58
 
 
-@pytest.mark.parametrize("n", [1, 2, 3, 4, 5, 7, 8, 9, 10, 12, 14])
+@pytest.mark.parametrize("n", [1, 2, 3, 4, 5, 7, 8, 9, 10, 12, 13, 14])
 def test_parts_of_pi_have_the_right_values(n):
     for function, k in product(("sin", "cos"), (-1, 3)):
         formula = parse(f"{function}({k}*pi/{n})")
@@ -130,6 +131,27 @@ def test_does_not_vanish(formula):
 def test_an_unspecified_function_has_another_value_at_other_arguments(other):
     here, there = (general("f", *map(parse, args)) for args in (("x", "y"), other))
     assert not ask(lambda algebra, value: algebra.vanishes(value), here - there)
+
+
+def test_an_unspecified_function_is_not_its_own_derivative():
+    f = general("f", parse("x"))
+    assert not ask(lambda algebra, value: algebra.vanishes(value), f - derivative(f, "x"))
+
+
+@pytest.mark.parametrize(
+    ("formula", "written"),
+    [
+        ("log(x^2)", "2*log(abs(x))"),
+        ("(x + 1)/(y^2*(z + 1))", "(x + 1)/(y**2*(z + 1))"),
+        ("sin(x)*y", "y*sin(x)"),
+        ("cos(pi/3)", "1/2"),
+        ("sin(pi/10)", "(sqrt(5) - 1)/4"),
+        ("0*sqrt(x + y)*sqrt(-x - y) + (x + y)^(1/3)", "0"),
+        ("sqrt(1 - v^2)", "sqrt(1 - v**2)"),
+    ],
+)
+def test_written_in_factors(formula, written):
+    assert str(ask(lambda _, value: value.factored_formula(), formula)) == written
 
 
 def test_the_sign_of_a_quadratic_is_that_of_its_leading_term():
@@ -165,6 +187,7 @@ def test_units():
 def test_bounds_of_a_constant():
     low, high = bounds_of(parse("sqrt(2)"))
     assert low**2 < 2 < high**2 < low**2 + Fraction(1, 10**30)
+    assert bounds_of(parse("sqrt(2)^2 + 1e-100"))[1] > 2 > bounds_of(parse("sqrt(2)^2 - 1e-100"))[0]
     assert bounds_of(parse("exp(100)")) is bounds_of(parse("sqrt(-1)")) is None
 
 

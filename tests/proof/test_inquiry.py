@@ -10,7 +10,7 @@ from physaudit.formula.calculus import derivative
 from physaudit.formula.tree import ZERO
 from physaudit.proof.domain import zero_of
 from physaudit.proof.inquiry import Inquiry
-from physaudit.proof.outcomes import Proved, Refuted
+from physaudit.proof.outcomes import Condition, Proved, Refuted
 from physaudit.proof.prover import decide, exact_value
 from physaudit.proof.solving import antiderivative, replaced, solution
 from physaudit.proof.surface import FINE, zeros
@@ -76,6 +76,8 @@ def test_once_the_time_is_up_nothing_is_shown():
     assert not late.is_zero(formula - formula, ())
     assert late.factors(formula) == [formula]
     assert late.normal(formula) is formula
+    both = [Condition(parse("x"), "!="), Condition(parse("2*x"), ">")]
+    assert late.proved(both).conditions == tuple(both)
 
 
 def test_the_seed_fixes_the_witness():
@@ -91,7 +93,13 @@ def roots(formula, context=ZERO, positive=(), **options):
 
 @pytest.mark.parametrize(
     ("formula", "places"),
-    [("x^2*(x - 2)", {0, 2}), ("7*x - 3", {Fraction(3, 7)}), ("1/(x - 0.7)", set()), ("3", set())],
+    [
+        ("x^2*(x - 2)", {0, 2}),
+        ("7*x - 3", {Fraction(3, 7)}),
+        ("4*x - 3", {Fraction(3, 4)}),
+        ("1/(x - 0.7)", set()),
+        ("3", set()),
+    ],
 )
 def test_exact_zeros(formula, places):
     assert {(exact_value(z.point["x"], {}), z.radius) for z in roots(formula)} == {
@@ -107,6 +115,15 @@ def test_a_jump_through_zero_is_no_zero():
 def test_zeros_respect_signs_and_domains():
     for found in (roots("x^2 - 1", positive=["x"]), roots("x^2 - 1", zero_of(parse("log(x)")))):
         assert {str(zero.point["x"]) for zero in found} == {"1"}
+
+
+def test_a_zero_is_reported_once_the_bisection_cannot_tell_the_sides_apart():
+    (zero, *_) = roots("x - 3/4 - 1e-400 + (pi - pi)")
+    assert zero.enclose(parse("x - 3/4 - 1e-400")).contains(0)
+
+
+def test_plain_zeros_come_first():
+    assert str(roots("(x - 1)*(x + 10)*(x^2 - 2)")[0].point["x"]) == "1"
 
 
 def test_exact_zeros_come_first_and_give_exact_values():
@@ -139,7 +156,7 @@ def test_an_irrational_zero_is_enclosed():
 ONCE = """a+x x+a a-x x-a a*x x*a a/x x/a -x x^3 x^a a^x
 sqrt(x) abs(x) exp(x) log(x) sin(x) atan(x) atan2(x,a) atan2(a,x)"""
 INTEGRABLE = """0 a x^3 1/x cos(2*x) sinh(x) x*exp(x^2) 1/(1+x^2) sin(x)*cos(x)
-a*(x-sin(x))/3 -(x+exp(x)) (x+cos(x))*a"""
+a*(x-sin(x))/3 -(x+exp(x)) (x+cos(x))*a -x*(x+exp(x^2)) -((x+exp(x))/(a+1))"""
 
 
 @pytest.mark.parametrize("formula", [*ONCE.split(), "a*x^2 + 3*x", "a*x + 2*x + 1"])

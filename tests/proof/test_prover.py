@@ -270,6 +270,18 @@ def test_an_exponent_past_a_machine_word_is_left_alone():
     assert symbols(normal("exp(1e30*log(x))*y/y")) == ("x",)
 
 
+def test_out_of_time_a_formula_and_a_witness_stay_as_they_are(monkeypatch):
+    monkeypatch.setattr("physaudit.proof.prover.TIDYING_TIME", -1)
+    assert str(normal("x*x/x")) == "x*x/x"
+    point = {"x": parse("1.23")}
+    assert Search(parse("x"), (), Random(0), -math.inf).plainest(point, 128) == point
+
+
+def test_a_value_is_given_only_where_its_side_conditions_are_certain():
+    assert exact_value("0*log(sin(exp(100))^2)", {}) == 0
+    assert exact_value("0*log(exp(exp(5)) - exp(exp(5.1)))", {}) is None
+
+
 def test_many_symbols():
     names = [f"x{i}" for i in range(40)]
     assert decide(f"{'+'.join(names)} - ({'+'.join(names[::-1])})") == Proved()
