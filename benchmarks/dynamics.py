@@ -93,7 +93,7 @@ RECORDED = (
     Known(_SL("circle"), "constraint", "1: x^2; 1: y^2"),
     Known(_SL("sphere"), "constraint", "1: x^2; 1: y^2; 1: z^2"),
     Known(_SL("real_pend_circle"), "constraint", "1: x^2; 1: y^2; -155.6: x; -208.2: y"),
-    *_both("lab/pasco_torsion_damped.csv", "1: th'^2", "20.1: th^2; -1.23: th", **_TORSION),
+    *_both("lab/pasco_torsion_damped.csv", "1: th'^2", "20.1: th^2", **_TORSION),
     *_both("lab/loggerpro_video_pendulum.csv", "1: X'^2", "7.42: X^2; -2830: X", coords="X"),
     Known("lab/tracker_rolling_ball.txt", "conserved", "1: v^2; 13.7: y", {"vars": "y,v"}),
     Known(

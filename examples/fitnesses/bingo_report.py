@@ -1,4 +1,4 @@
-"""Writes the report on bingo-nasa, which `pip install 'physaudit[bingo]'` provides.
+"""Writes the report on bingo-nasa, which `pip install '.[bingo]'` provides.
 
 python examples/fitnesses/bingo_report.py reports/vetting/bingo
 """

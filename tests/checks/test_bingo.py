@@ -13,7 +13,7 @@ from physaudit.checks.beds import bed
 from physaudit.formula.floats import FLOATS
 from physaudit.formula.jet import Jet
 
-pytest.importorskip("bingo", reason="needs the optional extra: pip install 'physaudit[bingo]'")
+pytest.importorskip("bingo", reason="needs the optional extra: pip install '.[bingo]'")
 
 ROOT = Path(__file__).parents[2]
 

@@ -104,16 +104,14 @@ class Motion:
     """Windows are this many times narrower than usual."""
 
     @classmethod
-    def of(
-        cls, smoothed: "Smoothed", run: Labels, judged: Mask | None, rng: np.random.Generator
-    ) -> Self:
+    def of(cls, smoothed: "Smoothed", rng: np.random.Generator, judged: Mask | None = None) -> Self:
         count = len(smoothed.raw)
         wanted = np.clip(DRAWN_ROWS // count, FEWEST_DRAWS, MOST_DRAWS)
         draws = [smoothed.replica(rng) for _ in range(wanted)]
         judged = np.ones(count, dtype=bool) if judged is None else judged
         rival = smoothed.rival()
         rival = replace(rival, values={z: c * (1 + ROUNDING) for z, c in rival.values.items()})
-        return cls(smoothed.trajectory, draws, rival, run, judged).only(_usable(smoothed))
+        return cls(smoothed.trajectory, draws, rival, smoothed.run, judged).only(_usable(smoothed))
 
     def __getitem__(self, rows: Mask | slice) -> Self:
         draws = [draw[rows] for draw in self.draws]

@@ -1,23 +1,22 @@
 """Is a formula a conserved quantity, a Hamiltonian or a Lagrangian of a recorded motion?"""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
-from physaudit.checks.averaging import MEASURABLE, RESOLUTION, Motion
+from physaudit.checks.averaging import Motion
 from physaudit.checks.balances import Balance, balances, residuals, with_rates
 from physaudit.checks.friction import cycle, with_slow_friction
+from physaudit.checks.geometry import is_geometric
 from physaudit.checks.scatter import structure
-from physaudit.checks.spread import Labels, cells, centred, group_means, rms
+from physaudit.checks.spread import Labels, group_means, rms
 from physaudit.checks.verdict import MARGIN, TOLERANCE, Interval, Trace, Verdict, judged, percent
-from physaudit.formula.calculus import gradient
 from physaudit.formula.floats import evaluate_floats
 from physaudit.formula.tree import Formula, summands, symbols, total
 from physaudit.mechanics.system import energy
 from physaudit.mechanics.trajectory import Array
-from physaudit.recordings.names import is_cartesian
 
 FEWEST_WINDOWS = 4
 ZOOMS, CLOSE_ROWS = (4, 1e6), 10_000
@@ -75,7 +74,7 @@ def check_motion(
         why = f"it misses by {error}, but slowly varying noise could account for that"
         return replace(result, verdict="undecided", reason=why)
     steady = kind == "conserved" and result.verdict != "fails" and error.high <= MARGIN * tolerance
-    if steady and _is_geometric(core, motion, whole_state, equations[0]):
+    if steady and is_geometric(core, motion, whole_state, equations[0]):
         why = "it is steady, but has no velocity in it: a geometric constraint, not an energy"
         why += "" if rows.pairs else "; if its variables are a whole state, name them with --vars"
         return replace(result, verdict="trivial", reason=why)
@@ -202,33 +201,6 @@ def _may_be_slow_noise(equations: list[Balance], motion: Motion, tolerance: floa
         return (pattern.low if narrow else pattern.estimate) <= tolerance
 
     return all(doubtful(b) for b in equations if _error([b]).low > tolerance)
-
-
-def _is_geometric(law: Formula, motion: Motion, whole_state: bool, level: Balance) -> bool:
-    """Whether it has only positions in it. Unlike a state, those are passed in both directions.
-
-    Steady circling looks just like an oscillator's state. There only names such as x and y tell.
-    """
-    rows = motion.rows
-    if rows.pairs or whole_state:
-        return set(symbols(law)) <= set(dict(rows.pairs))
-    value = evaluate_floats(law, rows.values)
-    levels = group_means(value, motion.run)[motion.run]
-    one_level = levels.std() <= MEASURABLE * rms(level.noises) + TOLERANCE * rms(level.scale)
-    named = all(map(is_cartesian, symbols(law)))
-    if one_level and named and _is_quadric(law, rows.values):
-        return True
-    places = cells([rows.values[z] for z in rows.variables])
-    rates = (rows.rates[z] for z in symbols(law))
-    return all(rms(centred(rate, places)) > rms(group_means(rate, places)) for rate in rates)
-
-
-def _is_quadric(formula: Formula, values: Mapping[str, Array]) -> bool:
-    """Whether its second derivatives are constant, and not all zero."""
-    names = symbols(formula)
-    second = [f for slope in gradient(formula, names) for f in gradient(slope, names)]
-    curvatures = np.array([evaluate_floats(f, values) for f in second])
-    return bool(np.ptp(curvatures, axis=1).max() < RESOLUTION * abs(curvatures).max())
 
 
 def _notes(result: Verdict, kind: str, motion: Motion) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from physaudit.checks.averaging import Motion
+from physaudit.checks.holdout import halves
 from physaudit.checks.motion import check_motion
 from physaudit.checks.scatter import check_constraint, check_target
 from physaudit.checks.triviality import triviality
@@ -22,10 +23,6 @@ from physaudit.recordings.recording import Recording
 if TYPE_CHECKING:
     from physaudit.checks.estimation import Objective
     from physaudit.recordings.smoothing import Smoothed
-
-FEWEST_TURNS = 2
-CYCLES_PER_TURN = 8
-"""Blocks of rows are fitted and judged by turns."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +126,7 @@ class Inquest:
         return replace(literal, notes=(*literal.notes, note))
 
     def _of_smoothed(self, smoothed: "Smoothed", kind: str) -> Verdict:
-        motion = Motion.of(smoothed, smoothed.run, None, self.rng)
+        motion = Motion.of(smoothed, self.rng)
         declared = bool(self.recording.given_variables)
 
         def judge(law: Formula, rows: Motion) -> Verdict:
@@ -137,7 +134,7 @@ class Inquest:
 
         if not self.parameters:
             return judge(self.law, motion)
-        training, held_out = self._halves(smoothed, motion) if len(motion.run) else (motion, motion)
+        training, held_out = halves(smoothed, motion, self.rng)
         if not len(training.run) or len(training.windows) <= len(self.parameters) + 1:
             return Verdict("undecided", "there are too few rows to fit its parameters", self.law)
 
@@ -156,20 +153,6 @@ class Inquest:
             return result
         note = f"fitted and judged on all rows; {result.rows} held-out rows alone gave {error}"
         return replace(whole, notes=(note, *whole.notes))
-
-    def _halves(self, smoothed: "Smoothed", motion: Motion) -> tuple[Motion, Motion]:
-        """The rows to fit and the rows to judge. Both span the whole motion, which may decay."""
-        if motion.cycles > FEWEST_TURNS:
-            blocks = 2 * max(FEWEST_TURNS, int(motion.cycles / CYCLES_PER_TURN))
-            odd = np.arange(len(motion.run)) * blocks // len(motion.run) % 2 == 1
-            return replace(motion, judged=~odd), replace(motion, judged=odd)
-
-        from physaudit.recordings.smoothing import smooth
-
-        # A block would hold too little of so short a motion, so single rows take turns.
-        halves = (smooth(smoothed.raw[first::2], smoothed.origins) for first in (0, 1))
-        training, held_out = (Motion.of(half, half.run, None, self.rng) for half in halves)
-        return training, held_out
 
     def _trivial(self, law: Formula, kind: str, pairs: Pairs = ()) -> Verdict | None:
         # The prover knows one time only, and by one name.

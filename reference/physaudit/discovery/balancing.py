@@ -22,6 +22,8 @@ earn its place by removing a share of the error, however long the recording is."
 SLIGHT = 0.02
 """Apparatus distorts a motion by a percent or so, as a tilted camera does. A term that explains
 less than this share of the motion is therefore kept only if it halves the error."""
+CHANCE = 4.5
+"""Nats: the gain from a term that is three standard errors from zero. Less is no evidence."""
 ABOVE_NOISE, WARY_EVIDENCE = 3.0, 10.0
 """An error of this many floors is the apparatus's own, and some term will always trace a part of
 it. It then counts as so few windows that a simple term must divide it by about 1.4."""
@@ -128,6 +130,8 @@ class Fitter:
         """The law without what only traces the apparatus. It may be one of the simpler rivals."""
         error = fit.misfit.error
         allowed = min(2 * max(error, self.balance.floor), np.hypot(error, SLIGHT))
+        equations = fit.misfit.weights.shape[1]
+        allowed = max(allowed, error * math.exp(CHANCE / (self.evidence * equations)))
         if error > ABOVE_NOISE * self.balance.floor:
             refits = filter(None, map(self.refit, rivals))
             close = [rival for rival in refits if rival.misfit.error < TRACEABLE * error]

@@ -7,8 +7,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from physaudit.checks.averaging import Motion
+from physaudit.checks.holdout import halves, is_short
 from physaudit.checks.motion import check_motion
 from physaudit.checks.spread import rms
+from physaudit.discovery.balancing import SLIGHT
 from physaudit.discovery.criteria import Balance, Hamiltonian, Lagrangian
 from physaudit.discovery.hunt import FEWEST_ROWS, HOPELESS, Finding, Hunt, Judge, held_out
 from physaudit.discovery.legendre import hamiltonian_of
@@ -19,6 +21,10 @@ from physaudit.formula.tree import summands, total
 from physaudit.recordings.names import VELOCITY_SUFFIX
 from physaudit.recordings.recording import Recording
 
+FEW_ROWS = 150
+"""Blocks of so few rows are too brief to judge the accelerations of a short motion."""
+ONE_WAY = 0.9
+"""The mean sign of a rate that never turns, but for noise."""
 ERRATIC = 0.4
 """A share of a signal. Noise and random walks exceed it at every degree of smoothing."""
 
@@ -29,9 +35,11 @@ class Study:
         self.recording, self.hunt = recording, hunt
         self.rng = np.random.default_rng(hunt.effort.seed)
         smoothed = recording.smoothed(paired=paired)
-        self.motion = Motion.of(smoothed, smoothed.run, held_out(len(smoothed.run)), self.rng)
+        self.motion = Motion.of(smoothed, self.rng, held_out(len(smoothed.run)))
         self._smoothed = smoothed
         self._searched = self.motion.only(~self.motion.judged)
+        if paired and 2 * FEWEST_ROWS < len(self.motion.run) < FEW_ROWS and is_short(self.motion):
+            self._searched, self.motion = halves(smoothed, self.motion, self.rng)
         self.training = self._searched.rows
 
     @property
@@ -79,7 +87,22 @@ class Study:
         # A smooth motion deserves patience: some laws fit only once most of their terms are in.
         hopeless = HOPELESS if self.is_erratic else np.inf
         findings = self.hunt.find(lambda n: balance(self.windows(n)), self.judge(kind), hopeless)
+        findings = [self._plainest(finding, kind) for finding in findings]
         return [replace(finding, law=self._with_decay(finding)) for finding in findings]
+
+    def _plainest(self, finding: Finding, kind: str) -> Finding:
+        """On a rough one-way motion, such as a fall, a force of position can pass for friction.
+
+        So there the answer is the simplest law that holds.
+        """
+        rows, fitter = self.training, finding.fitter
+        one_way = all(abs(np.sign(rows.rates[q]).mean()) > ONE_WAY for q, _ in rows.pairs)
+        rivals = finding.front[:-1] if one_way and finding.law.error > SLIGHT else ()
+        for fit in filter(None, (fitter.refit(rival.fit) for rival in rivals)):
+            plainer = self._rechecked(replace(finding, fit=fit), stated(fitter, fit), kind)
+            if fit.misfit.error < HOPELESS and plainer.holds:
+                return replace(plainer, front=finding.front)
+        return finding
 
     def _transformed(self) -> list[Finding]:
         """The Hamiltonian of the Lagrangian that the coordinates obey."""

@@ -11,6 +11,9 @@ from physaudit.formula.printer import SIMPLE_FRACTION
 from physaudit.formula.symbolic import EXACT, Expr, exact
 from physaudit.formula.tree import Formula, Rational, summands, symbols
 
+LONGEST = 10**12
+"""A larger whole number is shown with a power of ten."""
+
 
 class _Typeset(sympy.Symbol):  # type: ignore[misc]
     """A symbol whose name is LaTeX already."""
@@ -20,7 +23,7 @@ def latex(formula: Formula, digits: int = 6) -> str:
     """The formula in LaTeX, with decimals rounded to `digits`. A name never acts as markup."""
 
     def constant(value: Exact) -> Expr:
-        if isinstance(value, Decimal) and value != value.to_integral_value():
+        if isinstance(value, Decimal) and (value != value.to_integral_value() or value > LONGEST):
             return sympy.Float(str(value), digits)
         return exact(value)
 
