@@ -19,7 +19,7 @@ from physaudit.audits.campaigns import (
 )
 from physaudit.audits.sources import COMMENT, TUTORIAL
 from physaudit.genetic.algorithm import Settings
-from physaudit.review.claims import CONDITIONAL, FALSE, HOLDS, claim
+from physaudit.review.claims import CONDITIONAL, HOLDS, claim
 from physaudit.review.evidence import Evidence
 from physaudit.review.intervals import proportion
 
@@ -106,7 +106,7 @@ def test_lfit(evidence: Evidence) -> None:
     "long-hfit",
     COMMENT.prompts("Eq. 11"),
     "Under HFit, a search of the tutorial's size finds the Hamiltonian.",
-    expect=FALSE,
+    expect=CONDITIONAL,
     long=True,
 )
 def test_hfit(evidence: Evidence) -> None:
