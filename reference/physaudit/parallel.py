@@ -3,6 +3,7 @@
 import multiprocessing
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -27,7 +28,7 @@ def spread(
     """
     if jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    calls = [(function, item) for item in items]
+    calls = [partial(function, item) for item in items]
     if executor is not None:
         yield from executor.map(_on_one_thread, calls)
     elif jobs == 1 or len(calls) < 2:
@@ -39,8 +40,7 @@ def spread(
             yield from pool.map(_on_one_thread, calls)
 
 
-def _on_one_thread(call: tuple[Callable[[Item], Result], Item]) -> Result:
+def _on_one_thread(call: Callable[[], Result]) -> Result:
     """The order of a threaded sum, and so its rounding, would depend on the count of cores."""
-    function, item = call
     with threadpool_limits(1):
-        return function(item)
+        return call()

@@ -134,10 +134,14 @@ def simplified(formula: Formula, digits: int | None = None) -> Formula:
     expression = to_sympy(formula)
     if expression is sympy.nan:
         return formula
+    if digits:  # or multiplying out would clear their denominators
+        expression = _in_decimals(expression, digits, 15)
     expanded = sympy.expand(expression)
     if sympy.count_ops(expanded) > 2 * sympy.count_ops(expression):
         expanded = expression
-    if digits:
-        long = {n for n in expanded.atoms(sympy.Rational) if len(str(n)) > digits + 1}
-        expanded = expanded.xreplace({n: sympy.Float(f"{n.evalf(digits)}") for n in long})
-    return from_sympy(expanded)
+    return from_sympy(_in_decimals(expanded, digits, digits) if digits else expanded)
+
+
+def _in_decimals(expression: Expr, longest: int, digits: int) -> Expr:
+    long = {n for n in expression.atoms(sympy.Number) if len(str(n)) > longest + 1}
+    return expression.xreplace({n: sympy.Float(f"{n.evalf(digits)}") for n in long})
