@@ -61,7 +61,7 @@ def try_hypothesis(evidence: Evidence, campaign: Campaign, fitness: str, *expect
     runs = campaign.run(evidence, fitness, partial(scattered, OSCILLATOR, ROWS))
     kinds = [kind_of(run.formula, named(fitness).seeks) for run in runs]
     hits = [kind in expected for kind in kinds]
-    tally = f"With {campaign}, {sum(hits)} of {len(hits)} runs end so. The share is"
+    tally = f"With {campaign}, {sum(hits)} of {len(hits)} runs end that way, a share of"
     if all(hits):
         evidence.in_favour.estimated(tally, proportion(hits), near=1)
     else:

@@ -1,9 +1,9 @@
 r"""The pairing fitness (Eqs. 1 to 5).
 
 The Comment argues that Schmidt and Lipson's fitness, as it reads their supplement, gives every
-formula the same score. The algebra is right wherever the score has a value. It has none for the
-very laws that are sought. Below, a prime is a time derivative, a subscript is a partial derivative,
-and $`S = f_x x' + f_y y'`$.
+formula the same score. The algebra is right wherever the score has a value. In one degree of
+freedom it has none for the very laws that are sought. Below, a prime is a time derivative, a
+subscript is a partial derivative, and $`S = f_x x' + f_y y'`$.
 """
 
 from itertools import combinations
@@ -71,7 +71,8 @@ def test_paired_derivatives(evidence: Evidence) -> None:
     COMMENT.states("Eq. 3"),
     "For every f and every pair of variables, the pairing ratio equals dx/dy at all points.",
     expect=CONDITIONAL,
-    headline="The pairing ratio is dx/dy for every f, except that it is 0/0 for the true law.",
+    headline="The pairing ratio is dx/dy for every f, except where it is 0/0, as it is for the "
+    "energy in one degree of freedom.",
 )
 def test_ratio_is_the_slope(evidence: Evidence) -> None:
     evidence.provided("x' ≠ 0, y' ≠ 0 and S ≠ 0.").equal(
@@ -110,6 +111,7 @@ def test_flat_fitness(evidence: Evidence) -> None:
     defined.equal(
         "For a general f of four variables, the residuals of all six pairs vanish, and log 1 = 0.",
         sum(residuals.pairing(f, a, b) ** 2 for a, b in combinations(MOTION, 2)),
+        called=r"\sum_{\text{pairs}} \left(\frac{dx}{dy} - \frac{\delta x}{\delta y}\right)^2",
     )
     states, rng = scattered(UNIT_PENDULUM), Random(0)
     variables = [Symbol(name) for name in states.variables]
@@ -174,8 +176,9 @@ def test_example_is_a_double_pendulum(evidence: Evidence) -> None:
         "4/3, and inertias 19/16 and 2/3 about them. The energy of that pendulum is Eq. 4.",
         energy(real),
         EQ4,
+        called="T + V",
     )
-    compound.equal("Eq. 4 is then conserved.", real.rate_of(EQ4))
+    compound.equal("Eq. 4 is then conserved.", real.rate_of(EQ4), called=r"\frac{df}{dt}")
 
     evidence.against.equal(
         r"Write an energy as $`A w_1^2/2 + B w_2^2/2 + C w_1 w_2 \cos(\theta_1 - \theta_2) - "
@@ -183,11 +186,13 @@ def test_example_is_a_double_pendulum(evidence: Evidence) -> None:
         "Eq. 4 has AE = 2 and CD = 1.",
         parse("(m1 + m2)*l1^2 * m2*g*l2"),
         parse("m2*l1*l2 * (m1 + m2)*g*l1"),
+        called="AE = CD",
     )
     evidence.against.unequal(
         "For unit point masses, lengths and gravity, Eq. 4 changes in time.",
         UNIT_PENDULUM.rate_of(EQ4),
         at=WITNESS,
+        called=r"\frac{df}{dt}",
     )
 
 
@@ -203,11 +208,13 @@ def test_worked_derivatives(evidence: Evidence) -> None:
         "The first line:",
         residuals.paired_derivative(f, "th1", ["th2"]),
         "-w1*w2*sin(th1 - th2)*(1 - th2'/th1') + sin(th1) + th2'/th1'*sin(th2)",
+        called=r"\frac{\delta f}{\delta \theta_1}",
     )
     evidence.in_favour.equal(
         "The second line:",
         residuals.paired_derivative(f, "th2", ["th1"]),
         "-w1*w2*sin(th1 - th2)*(th1'/th2' - 1) + th1'/th2'*sin(th1) + sin(th2)",
+        called=r"\frac{\delta f}{\delta \theta_2}",
     )
 
 
@@ -221,7 +228,12 @@ def test_worked_ratio(evidence: Evidence) -> None:
     defined = evidence.provided("Both angles move, and f changes with them (S ≠ 0).")
     for name, f in (("Eq. 4", EQ4), ("a formula that is no law", parse("th1*th2^3 + w1"))):
         ratio = residuals.pairing_ratio(along(f, ANGLES), "th1", "th2")
-        defined.equal(f"For {name}:", ratio, "th1'/th2'")
+        defined.equal(
+            f"For {name}:",
+            ratio,
+            "th1'/th2'",
+            called=r"\frac{\delta f / \delta \theta_2}{\delta f / \delta \theta_1}",
+        )
     evidence.against.undefined(
         "For f = w1 + w2 the ratio is 0/0.",
         residuals.pairing_ratio(along(parse("w1 + w2"), ANGLES), "th1", "th2"),
@@ -257,6 +269,7 @@ def test_grouped_reading(evidence: Evidence) -> None:
         abs(law) < 1e-9 and max(others) < -0.1,
     )
     evidence.against.undefined(
-        "Grouping each coordinate with its velocity gives 0/0 for the energy of two point masses.",
+        "Grouping each coordinate with its velocity gives 0/0 for the energy of two masses in any "
+        "potential.",
         residuals.grouped(along(energy(PARTICLES), PARTICLES.rates), ["x1", "v1"], ["x2", "v2"]),
     )

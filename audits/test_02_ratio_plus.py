@@ -1,8 +1,9 @@
 r"""The ratio fitness with the plus sign (Eqs. 6 and 7).
 
 The Comment proposes Eq. 6 as the fitness that was probably used, and explains that it finds
-functions of the Hamiltonian. That is right for point masses, and wrong for coupled inertia such as
-a double pendulum's. To score data, Eq. 6 is averaged as in Eq. 2, and the best pair counts.
+functions of the Hamiltonian. That is right for masses in Cartesian coordinates, and wrong for
+coupled inertia such as a double pendulum's. To score data, Eq. 6 is averaged as in Eq. 2, and the
+best pair counts.
 """
 
 from physaudit.audits.notation import (
@@ -89,6 +90,7 @@ def test_impostors(evidence: Evidence) -> None:
         "A double pendulum does not conserve the first.",
         UNIT_PENDULUM.rate_of(IMPOSTOR),
         at=WITNESS,
+        called=r"\frac{df}{dt}",
     )
     states = scattered(UNIT_PENDULUM)
     impostor, law = (
@@ -114,7 +116,9 @@ def test_cleared_denominators(evidence: Evidence) -> None:
         residuals.plus_form(f, "x", "y"),
     )
     constant = along(ONE, Y_IS_VELOCITY)
-    evidence.against.equal("A constant solves Eq. 7.", residuals.plus_form(constant, "x", "y"))
+    evidence.against.equal(
+        "A constant solves Eq. 7.", residuals.plus_form(constant, "x", "y"), called="y' f_y + y f_x"
+    )
     evidence.against.undefined(
         "For a constant, Eq. 6 is 0/0.", residuals.ratio_plus(constant, "x", "y")
     )
@@ -130,10 +134,19 @@ def test_hamiltons_equations_in_velocities(evidence: Evidence) -> None:
     unit_mass = evidence.provided("The momentum equals the velocity: unit mass.")
     light = PARTICLE.with_values({"m": 1})
     H_x, H_v = gradient(energy(light), ["x", "v"])
-    unit_mass.equal("In any potential, ∂H/∂x is minus the acceleration.", H_x, -light.rates["v"])
-    unit_mass.equal("And ∂H/∂v is the velocity.", H_v, v)
+    unit_mass.equal(
+        "In any potential, ∂H/∂x is minus the acceleration.",
+        H_x,
+        -light.rates["v"],
+        called="H_x = -v'",
+    )
+    unit_mass.equal("And ∂H/∂v is the velocity.", H_v, v, called="H_v")
     evidence.against.unequal(
-        "For a mass m, ∂H/∂v is m v.", derivative(energy(PARTICLE), "v"), v, positive=["m"]
+        "For a mass m, ∂H/∂v is m v.",
+        derivative(energy(PARTICLE), "v"),
+        v,
+        positive=["m"],
+        called="H_v = m v",
     )
 
 
@@ -142,7 +155,7 @@ def test_hamiltons_equations_in_velocities(evidence: Evidence) -> None:
     COMMENT.states("Eq. 7"),
     "The Hamiltonian solves Eq. 7.",
     expect=CONDITIONAL,
-    headline="The energy solves Eq. 7 for point masses, but not where inertia couples coordinates.",
+    headline="The energy solves Eq. 7 in Cartesian coordinates, but not where inertia is coupled.",
 )
 def test_energy_solves_the_plus_form(evidence: Evidence) -> None:
     uncoupled = evidence.provided(
@@ -163,6 +176,7 @@ def test_energy_solves_the_plus_form(evidence: Evidence) -> None:
         "The energy of the double pendulum, with unit parameters, fails on the pair (θ₁, w₁).",
         residuals.plus_form(along(energy(UNIT_PENDULUM), UNIT_PENDULUM.rates), "th1", "w1"),
         at=WITNESS,
+        called=r"{w_1}' H_{w_1} + w_1 H_{\theta_1}",
     )
 
 
@@ -233,6 +247,7 @@ def test_functions_of_the_energy(evidence: Evidence) -> None:
         "For the double pendulum with unit parameters, H² fails, as H does.",
         residuals.plus_form(along(energy(UNIT_PENDULUM) ** 2, UNIT_PENDULUM.rates), "th1", "w1"),
         at=WITNESS,
+        called=r"2 H ({w_1}' H_{w_1} + w_1 H_{\theta_1})",
     )
 
 
@@ -305,7 +320,7 @@ def test_physics_in_the_measure(evidence: Evidence) -> None:
     evidence.provided(
         "There are several degrees of freedom, and a coordinate is paired with its velocity."
     ).equal(
-        "For an energy of point masses, Eq. 7 on one pair is v₁ times Newton's law for that mass. "
+        "For two masses in any potential, Eq. 7 on one pair is v₁ times Newton's law for one. "
         "This asks more than conservation.",
         residuals.plus_form(along(energy(PARTICLES), rates), "x1", "v1"),
         parse("v1") * newton,

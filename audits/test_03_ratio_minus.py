@@ -62,6 +62,7 @@ def test_sign_flip(evidence: Evidence) -> None:
         "L.",
         residuals.ratio_plus(along(energy(PARTICLE), motion), "x", "v"),
         -residuals.ratio_minus(along(lagrangian(PARTICLE), motion), "x", "v"),
+        called=r"\frac{H_v}{H_x} + \frac{x'}{v'}",
     )
 
 
@@ -100,7 +101,7 @@ def test_newtons_law_as_printed(evidence: Evidence) -> None:
     COMMENT.states("Section 3, before Eq. 8"),
     "If the kinetic energy is a sum of terms m v²/2, the Lagrangian solves the minus form.",
     expect=HOLDS,
-    headline="The minus sign does find the Lagrangian of point masses.",
+    headline="The minus sign does find the Lagrangian of masses in Cartesian coordinates.",
 )
 def test_point_masses(evidence: Evidence) -> None:
     L = along(lagrangian(PARTICLES), PARTICLES.rates)
@@ -138,6 +139,7 @@ def test_other_kinetic_energies(evidence: Evidence) -> None:
             f"So does $`L = -(1 + x_1^2 + 2 x_2^2) \\sqrt{{1 - v_1^2 - v_2^2}}`$, on "
             f"({', '.join(pair)}).",
             residuals.minus_form(along(lagrangian(relativistic), relativistic.rates), *pair),
+            called="v' L_v - v L_x",
         )
     anything = from_lagrangian(general("L", x, v))
     L = lagrangian(anything)
@@ -214,6 +216,7 @@ def fails_every_pair(
         "Now take any A, B and E, and θ = (π/2, 0). At the speeds in the table, the numerator of "
         "Eq. 6 is the combination of C and D shown there, which is not 0 for any C, D > 0.",
         total(sums),
+        called=r"\sum_{\text{rows}} (\text{numerator} - \text{entry})^2",
     )
     best = max(score(name, law(UNIT_PENDULUM), scattered(UNIT_PENDULUM)).value for name in FORMS)
     argument.computed(f"On exact data its best score is {best:.2f}, not 0.", best < -0.1)

@@ -109,16 +109,20 @@ def test_true_lagrangian_scores_zero(evidence: Evidence) -> None:
 )
 def test_maximising_lfit(evidence: Evidence) -> None:
     f, epsilon = general("f", x, v), Symbol("epsilon")
-    evidence.against.equal("A constant has no residual, on any data.", euler_lagrange(Symbol("c")))
+    evidence.against.equal(
+        "A constant has no residual, on any data.", euler_lagrange(Symbol("c")), called="EL(c)"
+    )
     evidence.against.equal(
         "Nor has the total derivative of any F(x), whenever v is the rate of x.",
         euler_lagrange(time_derivative(general("F", x), ANY_FORCE)),
+        called="EL(v F_x)",
     )
     evidence.against.equal(
         "The residual of εf is ε times that of f, so any formula nears the top score as it "
         "shrinks.",
         euler_lagrange(epsilon * f),
         epsilon * euler_lagrange(f),
+        called=r"EL(\epsilon f)",
     )
 
     orbit = simulate(UNIT_OSCILLATOR, rows=300)
@@ -178,4 +182,5 @@ def test_change_of_coordinates(evidence: Evidence) -> None:
         "residual in x. So they vanish together.",
         residuals.euler_lagrange(along(substitute(L, change), motion), "q", "w"),
         derivative(position, "q") * substitute(euler_lagrange(L), change),
+        called="EL_q",
     )

@@ -35,11 +35,13 @@ from physaudit.fitness.scoring import score
 from physaudit.formula.arithmetic import substitute
 from physaudit.formula.calculus import derivative, time_derivative
 from physaudit.formula.parser import parse
-from physaudit.formula.tree import Formula, general, total
+from physaudit.formula.tree import Formula, Symbol, general, total
 from physaudit.mechanics.catalogue import system
 from physaudit.mechanics.trajectory import Pairs
 from physaudit.review.claims import CONDITIONAL, HOLDS, claim
 from physaudit.review.evidence import Evidence
+
+CANONICAL_PAIRS = (("q1", "p1"), ("q2", "p2"))
 
 
 def misfit(f: Formula, rates: Mapping[str, Formula], pairs: Pairs = ONE_PAIR) -> Formula:
@@ -59,7 +61,8 @@ def test_hamiltons_equations(evidence: Evidence) -> None:
     momenta = evidence.provided("The second variable of each pair is the momentum.")
     momenta.equal(
         "For a general H in two degrees of freedom, the sum of all HQ² and HP² is 0.",
-        misfit(ANY_HAMILTONIAN, HAMILTONS_RATES, (("q1", "p1"), ("q2", "p2"))),
+        misfit(ANY_HAMILTONIAN, HAMILTONS_RATES, CANONICAL_PAIRS),
+        called=r"\sum_i (HQ_i^2 + HP_i^2)",
     )
     pendulum = system("double-pendulum-momenta").with_values()
     momenta.computed(
@@ -70,6 +73,7 @@ def test_hamiltons_equations(evidence: Evidence) -> None:
         "In velocities, the energy of a mass m leaves HQ = (m − 1) v.",
         residuals.hamilton_q(along(energy(PARTICLE), PARTICLE.rates), "x", "v"),
         (m - 1) * v,
+        called="HQ",
     )
 
 
@@ -105,12 +109,14 @@ def test_uniqueness(evidence: Evidence) -> None:
         "The data fill a connected open set of states, a Hamiltonian exists in the given "
         "variables, and an added constant is ignored."
     )
-    light, g = PARTICLE.with_values({"m": 1}), general("g", x, v)
+    g = general("g", *map(Symbol, HAMILTONS_RATES))
     unique.equal(
-        "Write any f as H + g, for a unit mass in any potential. Then HQ² + HP² is the squared "
-        "gradient of g. It vanishes on a connected open set only if g is constant there.",
-        misfit(energy(light) + g, light.rates),
-        derivative(g, "x") ** 2 + derivative(g, "v") ** 2,
+        "Write any f as H + g, for a general H in two degrees of freedom. Then the sum of all HQ² "
+        "and HP² is the squared gradient of g. It vanishes on a connected open set only if g is "
+        "constant there.",
+        misfit(ANY_HAMILTONIAN + g, HAMILTONS_RATES, CANONICAL_PAIRS),
+        total(derivative(g, z) ** 2 for z in HAMILTONS_RATES),
+        called=r"\sum_i (HQ_i^2 + HP_i^2)",
     )
 
     H = energy(UNIT_OSCILLATOR)
@@ -122,11 +128,13 @@ def test_uniqueness(evidence: Evidence) -> None:
         substitute(
             misfit(rival, UNIT_OSCILLATOR.rates), {"x": parse("cos(t)"), "v": parse("-sin(t)")}
         ),
+        called="HQ^2 + HP^2",
     )
     evidence.against.unequal(
         "Off that orbit it is not even conserved.",
         UNIT_OSCILLATOR.rate_of(rival),
         at={"x": 1, "v": 1},
+        called=r"\frac{df}{dt}",
     )
     evidence.against.equal(
         "A zero does not even show that the system is Hamiltonian. Under pure friction, v' = −v, "
@@ -134,12 +142,14 @@ def test_uniqueness(evidence: Evidence) -> None:
         substitute(
             misfit(v * (x + v), {"x": v, "v": -v}), {"x": parse("exp(-t)"), "v": parse("-exp(-t)")}
         ),
+        called="HQ^2 + HP^2",
     )
     evidence.against.unequal(
         "And there may be no such f at all. HQ = HP = 0 on an open set forces each acceleration to "
         "be free of the velocities. For the double pendulum, ∂w₁'/∂w₂ is not 0.",
         derivative(UNIT_PENDULUM.rates["w1"], "w2"),
         at=WITNESS,
+        called=r"\frac{\partial {w_1}'}{\partial w_2}",
     )
 
 
@@ -166,6 +176,7 @@ def test_scale(evidence: Evidence) -> None:
     evidence.against.equal(
         "For a mass m in any potential, the perfect fit is H/m, not H.",
         misfit(energy(PARTICLE) / m, PARTICLE.rates),
+        called="HQ^2 + HP^2",
     )
 
 
@@ -181,6 +192,7 @@ def test_existence(evidence: Evidence) -> None:
     evidence.provided("The accelerations are minus the gradient of one function U(x).").equal(
         "Then v₁²/2 + v₂²/2 + U fits, for any U.",
         misfit(v1**2 / 2 + v2**2 / 2 + U, rates, TWO_PAIRS),
+        called=r"\sum_i (HQ_i^2 + HP_i^2)",
     )
     springs = system("coupled-springs").rates
     evidence.against.equal(

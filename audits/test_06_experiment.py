@@ -60,12 +60,13 @@ def test_the_oscillator(evidence: Evidence) -> None:
     position = parse("A*cos(omega*t + phi)")
     acceleration = derivative(derivative(position, "t"), "t")
     evidence.in_favour.equal(
-        "The second derivative is −ω²x.", acceleration, -parse("omega^2") * position
+        "The second derivative is −ω²x.", acceleration, -parse("omega^2") * position, called="x''"
     )
     H = along(parse("v^2/2 + omega^2*x^2/2"), from_rates("x = v; v = -omega^2*x").rates)
     evidence.in_favour.equal(
         "That H generates the equation, with v as the momentum.",
         residuals.hamilton_q(H, "x", "v") ** 2 + residuals.hamilton_p(H, "x", "v") ** 2,
+        called="HQ^2 + HP^2",
     )
 
 
@@ -165,7 +166,8 @@ def test_peak(evidence: Evidence) -> None:
 @claim(
     "slice-pairing-flat",
     COMMENT.states("Section 4"),
-    "On the slice, the fitness of Eq. 2 is flat.",
+    "On the slice, the fitness of Eq. 2 is flat. (This does not test Schmidt and Lipson's fitness "
+    "for one degree of freedom, which Section 3 says has plain partial derivatives.)",
     expect=CONDITIONAL,
 )
 def test_flat_on_the_slice(evidence: Evidence) -> None:

@@ -85,6 +85,7 @@ def test_alteration(evidence: Evidence) -> None:
         "The double pendulum's Lagrangian does not, as the Comment says.",
         residuals.ratio_minus(along(lagrangian(UNIT_PENDULUM), UNIT_PENDULUM.rates), "th1", "w1"),
         at=WITNESS,
+        called=r"\frac{L_{w_1}}{L_{\theta_1}} - \frac{{\theta_1}'}{{w_1}'}",
     )
     best = score("ratio-plus", energy(UNIT_PENDULUM), scattered(UNIT_PENDULUM)).value
     evidence.against.computed(

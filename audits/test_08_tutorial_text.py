@@ -49,9 +49,11 @@ def errors_on_fresh_data(formula: str, rows: int, trials: int, spread: float = 1
 )
 def test_law(evidence: Evidence) -> None:
     constant, velocity = evidence.provided("The acceleration is constant."), derivative(LAW, "t")
-    constant.equal("Its second derivative is a.", derivative(velocity, "t"), "a")
-    constant.equal("It starts at x₀.", substitute(LAW, {"t": 0}), "x0")
-    constant.equal("It starts with velocity v₀.", substitute(velocity, {"t": 0}), "v0")
+    constant.equal("Its second derivative is a.", derivative(velocity, "t"), "a", called="x''")
+    constant.equal("It starts at x₀.", substitute(LAW, {"t": 0}), "x0", called="x(0)")
+    constant.equal(
+        "It starts with velocity v₀.", substitute(velocity, {"t": 0}), "v0", called="x'(0)"
+    )
     evidence.against.unequal(
         "A body at cos t starts with x₀ = 1, v₀ = 0 and a = −1, and departs from the formula.",
         substitute(LAW, {"x0": 1, "v0": 0, "a": -1}),
@@ -96,7 +98,7 @@ def test_candidates(evidence: Evidence) -> None:
 
 @claim(
     "tutorial-expressible",
-    TUTORIAL.states("“Creating a random initial population”"),
+    TUTORIAL.prompts("“Creating a random initial population”"),
     "The four operators, the four variables and the constant 1 can express the law.",
     expect=HOLDS,
 )
@@ -250,8 +252,8 @@ def test_constant(evidence: Evidence) -> None:
         f"The mean of {rows} draws from ±10 has a standard deviation of "
         f"{width / math.sqrt(12 * rows):.2f}. By Hoeffding's inequality, the chance that it "
         "reaches "
-        f"even {close} is below {bound:.0e}.",
-        bound < 1e-9,
+        f"even {close} is below 10⁻¹⁰.",
+        bound < 1e-10,
     )
     means = tutorial_data(rows=rows * 2000).values["x0"].reshape(-1, rows).mean(axis=1)
     evidence.against.estimated(

@@ -147,8 +147,8 @@ def test_mutation_history(evidence: Evidence) -> None:
 
 @claim(
     "tutorial-population-size",
-    TUTORIAL.states("“The genetic algorithm simulation”"),
-    "The population has 10,000 members.",
+    TUTORIAL.prompts("“The genetic algorithm simulation”"),
+    "The population keeps its initial size of 10,000.",
     expect=FALSE,
 )
 def test_population_size(evidence: Evidence) -> None:
@@ -183,8 +183,8 @@ def test_selection(evidence: Evidence) -> None:
 
 @claim(
     "tutorial-elites",
-    TUTORIAL.states("“The genetic algorithm simulation”"),
-    "The best formulas are saved, so the best fitness never gets worse.",
+    TUTORIAL.prompts("“The genetic algorithm simulation”"),
+    "Because the best formulas are saved, the best fitness never gets worse.",
     expect=CONDITIONAL,
 )
 def test_elites(evidence: Evidence) -> None:

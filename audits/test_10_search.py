@@ -68,7 +68,7 @@ def test_lfit(evidence: Evidence) -> None:
 @claim(
     "search-hfit",
     COMMENT.prompts("Eq. 11"),
-    "Under HFit a short search finds the Hamiltonian.",
+    "Under HFit a short search reliably finds the Hamiltonian.",
     expect=FALSE,
 )
 def test_hfit(evidence: Evidence) -> None:

@@ -73,9 +73,9 @@ def forces(f: Formula | str, rows: Trajectory) -> Array:
 
 @claim(
     "euler-lagrange-double-pendulum",
-    COMMENT.states("Summary"),
-    "A fitness built on the Euler-Lagrange equations finds general Lagrangians, such as that of "
-    "Schmidt and Lipson's real double pendulum.",
+    COMMENT.states("summary, point 6, and Section 1"),
+    "A fitness built on the Euler-Lagrange equations finds general Lagrangians. (The Comment gives "
+    "no example. The one tried here is Schmidt and Lipson's real double pendulum.)",
     expect=CONDITIONAL,
     headline="With its scale repaired, LFit finds the real double pendulum's Lagrangian.",
 )

@@ -5,6 +5,7 @@ import pytest
 
 from physaudit import InputError, parse
 from physaudit.review import markdown
+from physaudit.review.evidence import Argument
 from physaudit.review.figures import panels, png
 from physaudit.review.intervals import mean, proportion
 from physaudit.review.trials import try_numerically
@@ -82,3 +83,12 @@ def test_numerical_trials_can_fail():
     for wrong in ("sin(2*x) - 2*sin(x)*cos(x) + 1e-9", "sqrt(x^2) - x", "sqrt(-1 - x^2)"):
         with pytest.raises(AssertionError):
             try_numerically(parse(wrong))
+
+
+def test_a_displayed_equation_says_what_its_left_side_is():
+    argument = Argument()
+    argument.equal("Named.", "sin(th1)^2 + cos(th1)^2 + th2", "1 + th2", called="f")
+    argument.equal("Both sides print alike.", "x*y", "y*x")
+    named, alike = (finding.details[0] for finding in argument.findings)
+    assert r"f = 1 + \theta_{2}" in named
+    assert alike == ""

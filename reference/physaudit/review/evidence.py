@@ -3,6 +3,7 @@
 Each method of `Argument` checks its statement before recording it, and fails the test otherwise.
 """
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -52,9 +53,17 @@ class Argument:
     findings: list[Finding] = field(default_factory=list)
 
     def equal(
-        self, text: str, left: FormulaLike, right: FormulaLike = 0, positive: Collection[str] = ()
+        self,
+        text: str,
+        left: FormulaLike,
+        right: FormulaLike = 0,
+        positive: Collection[str] = (),
+        called: str = "",
     ) -> None:
-        """Prove left = right wherever both are defined, and try it numerically too."""
+        """Prove left = right wherever both are defined, and try it numerically too.
+
+        `called` is LaTeX that stands for the left side, where its expansion would not help.
+        """
         __tracebackhide__ = True
         left, right = parse(left), parse(right)
         outcome = decide(left - right, positive=positive)
@@ -62,7 +71,8 @@ class Argument:
         try_numerically(left - right, positive)
         needs = [*(f"{latex(Symbol(name))} \\gt 0" for name in positive), *_conditions(outcome)]
         where = f"Side conditions: {', '.join(map(markdown.maths, needs))}." if needs else ""
-        self.findings.append(Finding(Kind.PROOF, text, (_relation(left, "=", right), where)))
+        details = _relation(left, "=", right, called), where
+        self.findings.append(Finding(Kind.PROOF, text, details))
 
     def unequal(
         self,
@@ -71,6 +81,7 @@ class Argument:
         right: FormulaLike = 0,
         positive: Collection[str] = (),
         at: Mapping[str, FormulaLike] | None = None,
+        called: str = "",
     ) -> None:
         """Refute left = right by a point where they certainly differ; `at` suggests one."""
         __tracebackhide__ = True
@@ -78,7 +89,7 @@ class Argument:
         point = {name: parse(value) for name, value in (at or {}).items()}
         outcome = decide(left - right, positive=positive, at=point or None)
         assert isinstance(outcome, Refuted), f"not refuted: {text} ({outcome})"
-        details = _relation(left, r"\not\equiv", right), _witness(outcome, right)
+        details = _relation(left, r"\not\equiv", right, called), _witness(outcome, right)
         self.findings.append(Finding(Kind.WITNESS, text, details))
 
     def undefined(self, text: str, formula: FormulaLike, positive: Collection[str] = ()) -> None:
@@ -186,23 +197,28 @@ _VERDICTS: dict[tuple[bool, ...], Verdict] = {
 }
 
 
-def _relation(left: Formula, sign: str, right: Formula) -> str:
-    sides = [latex(left), latex(right)]
-    if len(sides[1]) > LONGEST_LATEX:
-        return "Both sides are too long to print; they are in the audit's code."
-    if sides[0] == sides[1] or len(sides[0]) + len(sides[1]) > LONGEST_LATEX:
-        sides[0] = r"\text{this expression}"
+def _typeset(formula: Formula) -> str:
+    """The catalogue spells θ₁ as th1, which LaTeX would show as t times h₁."""
+    return re.sub(r"\bth(?=_\{)", r"\\theta", latex(formula))
+
+
+def _relation(left: Formula, sign: str, right: Formula, called: str) -> str:
+    sides = [called or _typeset(left), _typeset(right)]
+    if sides[0] == sides[1]:
+        return ""
+    if len(sides[0]) + len(sides[1]) > LONGEST_LATEX:
+        return "The formulas are too long to print; they are in the audit's code."
     return markdown.maths_block(f" {sign} ".join(sides))
 
 
 def _conditions(proof: Proved) -> list[str]:
     signs = {"!=": r"\neq", ">": r"\gt", ">=": r"\geq", "<": r"\lt", "<=": r"\leq", "=": "="}
-    shown = [f"{latex(c.formula)} {signs[c.relation]} 0" for c in proof.conditions]
+    shown = [f"{_typeset(c.formula)} {signs[c.relation]} 0" for c in proof.conditions]
     return [c if len(c) < LONGEST_LATEX else r"\text{a further denominator} \neq 0" for c in shown]
 
 
 def _witness(refutation: Refuted, right: Formula) -> str:
-    point = [f"{latex(Symbol(z))} = {latex(value)}" for z, value in refutation.point.items()]
+    point = [f"{_typeset(Symbol(z))} = {latex(value)}" for z, value in refutation.point.items()]
     point += [f"{latex(Symbol(g))} = {latex(f)}" for g, f in refutation.instances.items()]
     value = (
         markdown.code(refutation.enclosure)
