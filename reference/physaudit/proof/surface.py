@@ -10,7 +10,7 @@ from random import Random
 from flint import ctx
 
 from physaudit.formula.balls import Ball, ball
-from physaudit.formula.tree import ONE, ZERO, Apply, Formula, nodes, number, symbols
+from physaudit.formula.tree import ONE, ZERO, Apply, Formula, nodes, number, rational, symbols
 from physaudit.proof.enclosure import Point, enclose, is_nonzero
 from physaudit.proof.inquiry import Inquiry
 from physaudit.proof.outcomes import Refuted
@@ -47,7 +47,7 @@ class Zero:
             return None
         if not self.radius:
             return Refuted(self.point, written_value(formula, self.point), value.str(10))
-        root = exact_value(self.point[self.name], {}) or Fraction(0)
+        root = rational(self.point[self.name]) or Fraction(0)
         digits = number(Context(prec=15).divide(root.numerator, root.denominator))
         return Refuted({**self.point, self.name: digits}, None, value.str(10), rounded=self.name)
 
