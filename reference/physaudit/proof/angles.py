@@ -118,8 +118,7 @@ class Angles(Powers):
 
     def _twelfths_of_pi(self, x: Quotient, y: Quotient, angle: Formula) -> int | None:
         """n, if a constant angle is nπ/12: guessed from its value, and then verified."""
-        value = enclose(nodes(12 * angle / PI), {})
-        if (n := value.unique_fmpz()) is None or not value.rad() < 1:
+        if (n := enclose(nodes(12 * angle / PI), {}).unique_fmpz()) is None:
             return None
         cos, sin = self.cos_sin(self.pi() * Fraction(int(n), 12))
         return None if (x * sin - y * cos).top else int(n)

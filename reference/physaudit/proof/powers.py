@@ -134,7 +134,7 @@ class Powers:
     def magnitude(self, value: Quotient, exponent: Fraction) -> Quotient:
         """|value|^exponent."""
         if not value.lowest().top:
-            return value.lowest() ** (1 if exponent > 0 else -1)
+            return self.number(0)  # a negative exponent has already required a nonzero value
         result = self.number(1)
         unsigned: dict[Fraction, list[Poly]] = defaultdict(list)
         for p, n in self._factors(value):
