@@ -73,6 +73,8 @@ def ask(question, formula, given="0"):
         ("x + sqrt(x^2 - 1)", "log(-x)", "-"),
         ("x + abs(x)", "0", "0+"),
         ("x - abs(x)", "0", "-0"),
+        ("1 + y*sqrt(x^2 + 1)", "0", "-0+"),
+        ("x^2 + sqrt(y)", "0", "0+"),
         ("sqrt(x)", "0", "0+"),
         ("sqrt(x)", "1/x", "+"),
         ("x - x^(1/3)", "0", "-0+"),
@@ -133,9 +135,10 @@ def test_an_unspecified_function_has_another_value_at_other_arguments(other):
     assert not ask(lambda algebra, value: algebra.vanishes(value), here - there)
 
 
-def test_an_unspecified_function_is_not_its_own_derivative():
+def test_an_unspecified_function_is_neither_its_derivative_nor_another_function():
     f = general("f", parse("x"))
-    assert not ask(lambda algebra, value: algebra.vanishes(value), f - derivative(f, "x"))
+    for other in (derivative(f, "x"), general("g", parse("x"))):
+        assert not ask(lambda algebra, value: algebra.vanishes(value), f - other)
 
 
 @pytest.mark.parametrize(
@@ -154,8 +157,18 @@ def test_written_in_factors(formula, written):
     assert str(ask(lambda _, value: value.factored_formula(), formula)) == written
 
 
-def test_the_sign_of_a_quadratic_is_that_of_its_leading_term():
-    assert ask(lambda algebra, value: algebra.facts.of(value.top), "x - x^2 - 1") == {-1}
+@pytest.mark.parametrize(
+    ("formula", "signs"), [("x - x^2 - 1", {-1}), ("(x + y)*sqrt(z)", {-1, 0, 1})]
+)
+def test_signs_of_a_polynomial_that_is_not_factored_first(formula, signs):
+    assert ask(lambda algebra, value: algebra.facts.of(value.top), formula) == signs
+
+
+@pytest.mark.parametrize(
+    ("formula", "count"), [("1/(x^2 + 1)", 0), ("1/x + 1/x^2", 1), ("sqrt(x)/y", 2)]
+)
+def test_each_new_assumption_is_counted(formula, count):
+    assert ask(lambda algebra, _: algebra.assumptions, formula) == count
 
 
 def test_bounds_are_not_raised_to_huge_powers():

@@ -10,7 +10,7 @@ from physaudit.formula.calculus import derivative
 from physaudit.formula.tree import ZERO
 from physaudit.proof.domain import zero_of
 from physaudit.proof.inquiry import Inquiry
-from physaudit.proof.outcomes import Condition, Proved, Refuted
+from physaudit.proof.outcomes import Condition, Proved, Refuted, Undecided
 from physaudit.proof.prover import decide, exact_value
 from physaudit.proof.solving import antiderivative, replaced, solution
 from physaudit.proof.surface import FINE, zeros
@@ -52,12 +52,37 @@ def test_is_defined(formula, wherever, defined):
 
 
 @pytest.mark.parametrize(
+    ("formula", "case", "zero"),
+    [
+        ("x^2 - y^2 + z*(x - y)", ("x - y", "="), True),
+        ("x - 1", ("x - y", "="), False),
+        ("abs(x) + x", ("x", "<"), True),
+        ("abs(x) + x", ("x", "!="), False),
+        ("x - x", ("y - y", "="), True),
+        ("sin(x + y) - sin(x)*cos(y) - cos(x)*sin(y)", ("y - y", "="), True),
+    ],
+)
+def test_is_zero_within_a_case(formula, case, zero):
+    assert Inquiry().is_zero(parse(formula), [Condition(parse(case[0]), case[1])]) is zero
+
+
+def test_every_question_knows_the_positive_symbols():
+    inquiry = Inquiry(positive=["m"])
+    assert inquiry.decide(parse("abs(m) - m")) == Proved()
+    assert inquiry.normal(parse("abs(m)")) is parse("m")
+
+
+@pytest.mark.parametrize(
     ("formula", "factors"),
     [
         ("x^2*y/(z + 1)", ["x", "y"]),
         ("exp(x)*sqrt(y - 1)*(x^2 + 1)", ["y - 1"]),
         ("sqrt(x^2 + y^2) - 1", ["x**2 + y**2 - 1"]),
         ("sqrt(x) - y", ["sqrt(x) - y"]),
+        ("abs(x) - x", ["abs(x) - x"]),
+        ("sqrt(x)*sqrt(y)", ["x", "y"]),
+        ("(sqrt(x) - 1)*(sqrt(y) - 2)", ["x - 1", "y - 4"]),
+        ("x/(y - y)", ["x/(y - y)"]),
     ],
 )
 def test_factors_have_the_same_zeros(formula, factors):
@@ -76,8 +101,21 @@ def test_once_the_time_is_up_nothing_is_shown():
     assert not late.is_zero(formula - formula, ())
     assert late.factors(formula) == [formula]
     assert late.normal(formula) is formula
+    assert isinstance(late.decide(formula), Undecided)
     both = [Condition(parse("x"), "!="), Condition(parse("2*x"), ">")]
     assert late.proved(both).conditions == tuple(both)
+
+
+def test_of_what_is_too_large_nothing_is_shown(monkeypatch):
+    monkeypatch.setattr("physaudit.proof.algebra.CAPACITIES", (0,))
+    inquiry, formula = Inquiry(), parse("x*x/x")
+    assert not inquiry.is_defined(parse("1/x"), wherever=formula)
+    assert inquiry.factors(formula) == [formula]
+    assert inquiry.normal(formula) is formula
+    assert "too large to expand" in inquiry.decide(formula - formula).reason
+    assert inquiry.decide(parse("sin(x)")).value is None
+    both = [Condition(parse("x"), "!="), Condition(parse("2*x"), ">")]
+    assert inquiry.proved(both).conditions == tuple(both)
 
 
 def test_the_seed_fixes_the_witness():
@@ -98,6 +136,8 @@ def roots(formula, context=ZERO, positive=(), **options):
         ("7*x - 3", {Fraction(3, 7)}),
         ("4*x - 3", {Fraction(3, 4)}),
         ("1/(x - 0.7)", set()),
+        ("x^2 + 1e-9", set()),
+        ("x^2 + 1e-400 + (pi - pi)", set()),
         ("3", set()),
     ],
 )
@@ -130,6 +170,7 @@ def test_exact_zeros_come_first_and_give_exact_values():
     found = roots("(x^2 - 2)*(x - 10)", positive=["x"])
     assert (found[0].radius, found[-1].radius > 0) == (0, True)
     assert found[0].refutes(parse("x/3")).sentence("it") == "it is 10/3 at x = 10"
+    assert found[0].refutes(parse("x/3")).enclosure.startswith("[3.333333333 +/-")
 
 
 @pytest.mark.parametrize("square", [2, 3, 5, 7, 11])
@@ -149,8 +190,15 @@ def test_an_irrational_zero_is_enclosed():
     zero = roots("x^2 - 2", positive=["x"])[0]
     assert zero.refutes(parse("x^4 - 4")) is None
     assert zero.refutes(parse("x")).place == "x = 1.4142135623731..."
+    assert zero.refutes(parse("x")).enclosure.startswith("[1.414213562 +/-")
     assert zero.refutes(parse("x^2 - 2 + 1e-60")) is None
     assert roots("x^2 - 2", halvings=FINE)[0].refutes(parse("x^2 - 2 + 1e-60"))
+
+
+def test_the_place_of_a_rounded_witness_does_not_depend_on_the_time_left(monkeypatch):
+    zero = roots("x^2 - 2", positive=["x"])[0]
+    monkeypatch.setattr("physaudit.proof.prover.TIDYING_TIME", -1)
+    assert zero.refutes(parse("x")).place == "x = 1.4142135623731..."
 
 
 ONCE = """a+x x+a a-x x-a a*x x*a a/x x/a -x x^3 x^a a^x

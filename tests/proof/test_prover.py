@@ -52,6 +52,8 @@ TRUE = [
     "sqrt(x^2) - abs(x)",
     "sqrt(x*y) - sqrt(x)*sqrt(y)",
     "sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2)",
+    "abs(sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2))",
+    "0*abs(x) + 0*sqrt(-x) + sqrt(x + abs(x))",
     "sqrt((1 - cos(x))/2) - abs(sin(x/2))",
     "sqrt((sin(y) + z)^2) - abs(sin(y) + z)",
     "sqrt((1 + v)/(1 - v)) - (1 + v)/sqrt(1 - v^2)",
@@ -106,6 +108,9 @@ def test_refutes(formula):
     [
         ("x/x - 1", "x != 0"),
         ("x^-2*x^2 - 1", "x != 0"),
+        ("0*x^0", ""),
+        ("0/(x*y)", "x != 0, y != 0"),
+        ("0*log(y) + 0*sqrt((x + z)^2/y + z)", "x**2 + 2*x*z + y*z + z**2 >= 0, y > 0"),
         ("(x^2 - 1)/(x - 1) - x - 1", "x - 1 != 0"),
         ("tan(x/2) - sin(x)/(1 + cos(x))", "cos(x/2) != 0"),
         ("log(x*y) - log(x) - log(y)", "x > 0, y > 0"),
@@ -145,6 +150,8 @@ def test_conditions_are_the_domain(formula, conditions):
         "0/(sin(x + y) - sin(x)*cos(y) - cos(x)*sin(y))",
         "0/(asinh(x) + asinh(-x))",
         "0/((x + abs(x))*(x - abs(x)))",
+        "0/(abs(x*y) - abs(x)*abs(y))",
+        "0*(x - x)^(-1/2)",
     ],
 )
 def test_what_is_defined_nowhere_is_not_proved(formula):
@@ -160,6 +167,7 @@ def test_positive_symbols():
     assert decide("sqrt(m^2) - m + 0/m", positive=["m"]) == Proved()
     assert decide("abs(m - 1) - m + 1", positive=["m"]).point == {"m": parse("1/2")}
     assert decide("m", positive=["m"], at={"m": -1}).point == {"m": parse("1")}
+    assert decide("m - 1", positive=["m"]).point == {"m": parse("2")}
 
 
 @pytest.mark.parametrize(
@@ -236,6 +244,7 @@ def test_unspecified_functions():
     wrong = decide(time_derivative(f, {"x": H_y, "y": H_x}))
     assert wrong.place == "g = u1**2, H = u1**2 + u2**2, x = 1, y = 1"
     assert wrong.value is parse("32")  # 2H · 2·H_x·H_y
+    assert wrong.to_json()["instances"] == {"g": "u1**2", "H": "u1**2 + u2**2"}
 
 
 def test_a_claim_that_holds_only_for_plain_functions_is_refuted():
@@ -273,8 +282,14 @@ def test_an_exponent_past_a_machine_word_is_left_alone():
 def test_out_of_time_a_formula_and_a_witness_stay_as_they_are(monkeypatch):
     monkeypatch.setattr("physaudit.proof.prover.TIDYING_TIME", -1)
     assert str(normal("x*x/x")) == "x*x/x"
+    assert decide("x").value is None
     point = {"x": parse("1.23")}
     assert Search(parse("x"), (), Random(0), -math.inf).plainest(point, 128) == point
+
+
+def test_a_witness_is_still_sought_when_the_algebra_is_out_of_time(monkeypatch):
+    monkeypatch.setattr("physaudit.proof.prover.ALGEBRA_SHARE", -1)
+    assert decide("sqrt(x^2) - x").place == "x = -1"
 
 
 def test_a_value_is_given_only_where_its_side_conditions_are_certain():
@@ -300,10 +315,12 @@ def test_with_no_time_nothing_is_claimed():
         ("sqrt(3*x - 1)", 0),
         ("sqrt(x)^2 + exp(log(x))", Fraction(2, 3)),
         ("sqrt(x)", None),
+        ("1 + 1e-40", 1 + Fraction(1, 10**40)),
         ("1/(3*x - 1)", None),
         ("0*tan(b)", None),
         ("0/(atan(x) + atan(1/x) - pi/2)", None),
         ("unknown", None),
+        ("log(unknown)", None),
     ],
 )
 def test_exact_value(formula, value):
