@@ -64,6 +64,14 @@ def test_sign_flip(evidence: Evidence) -> None:
         -residuals.ratio_minus(along(lagrangian(PARTICLE), motion), "x", "v"),
         called=r"\frac{H_v}{H_x} + \frac{x'}{v'}",
     )
+    of_H, of_L = (along(f(PARTICLE), motion) for f in (energy, lagrangian))
+    evidence.besides.equal(
+        "The footnote's other variant takes absolute values. Then H and L cannot be told apart, "
+        "since their ratios have the same square.",
+        (of_H.partial("v") / of_H.partial("x")) ** 2,
+        (of_L.partial("v") / of_L.partial("x")) ** 2,
+        called=r"(H_v/H_x)^2",
+    )
 
 
 @claim(

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sympy
 
 from benchmarks.recovery import Problem, recovers
 from physaudit import InputError, LawRegressor, discover, parse
@@ -61,6 +62,26 @@ def test_noise_a_random_walk_and_a_constant_have_no_law(shape):
     assert (result.verdict, result.laws) == ("none", ())
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_random_walk_with_drift_has_no_law(seed):
+    y = np.random.default_rng(seed).normal(1, 1, 300).cumsum()
+    assert find({"t": np.arange(300.0)}, y).verdict == "none"
+
+
+def test_a_law_may_tie_two_random_walks():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=300).cumsum()
+    assert str(find({"x": x}, rng.normal(2 * x, 0.05)).laws[0].formula) == "2*x"
+
+
+@pytest.mark.parametrize("name", ["lambda", "swing time", 'a"b\\c', "x'"])
+def test_the_json_spells_any_name_so_that_sympy_and_physaudit_read_it(name):
+    x = np.linspace(1, 4, 40)
+    formula = find({name: x}, 3 * x**2).to_json()["laws"][0]["formula"]
+    assert sympy.sympify(formula) == 3 * sympy.Symbol(name) ** 2
+    assert symbols(parse(formula)) == (name,)
+
+
 def test_a_close_approximation_is_not_found():
     x = np.random.default_rng(0).uniform(1, 2, 300)
     result = find({"x": x}, x**2 + np.log(x), time_limit=0)
@@ -112,7 +133,7 @@ def test_unusable_tables_are_refused(x, cause):
 def test_the_regressor_takes_arrays_and_frames():
     X = np.random.default_rng(0).uniform(1, 3, (60, 2))
     y = 3 * X[:, 0] / X[:, 1]
-    model = LawRegressor(restarts=1).fit(X, y)
+    model = LawRegressor(restarts=1, random_state=None, n_jobs=-1).fit(X, y)
     assert str(model.formula_) == "3*x0/x1"
     assert model.predict([[10, 5]]) == pytest.approx([6])
     assert model.score(X, y) == pytest.approx(1)

@@ -56,6 +56,34 @@ def test_friction_too_weak_to_show_in_the_forces_is_reported_too():
     assert evaluate_floats(law.dissipation, {"v": 1.0}) == pytest.approx(0.001, rel=0.3)
 
 
+@pytest.mark.parametrize(
+    ("rates", "law", "drag"),
+    [("x=v; v=-16*x-v", "1: v^2; -16: x^2", 0.5), ("x=v; v=-9.8-2*v", "1: v^2; -19.6: x", 1)],
+)
+def test_strong_friction_is_part_of_the_claim(rates, law, drag):
+    columns = recording(from_rates(rates), duration=3, start={"x": 1, "v": 4})
+    answer = find(columns, "lagrangian")
+    assert answer.verdict == "found"
+    assert is_(answer.laws[0], law, columns, [("x", "v")])
+    assert evaluate_floats(answer.laws[0].dissipation, {"v": 1.0}) == pytest.approx(drag, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_noise_on_a_steady_motion_is_no_force(seed):
+    t = np.linspace(0, 10, 1000)
+    columns = {"t": t, "x": np.random.default_rng(seed).normal(1 + 2 * t, 0.01)}
+    assert str(find(columns, "lagrangian").laws[0].formula) == "x_dot**2/2"
+
+
+@pytest.mark.parametrize(("rows", "noise"), [(28, 0), (200, 0.002)])
+def test_a_projectile_has_equal_masses_and_a_steady_momentum(rows, noise):
+    t, rng = np.linspace(0, 1, rows), np.random.default_rng(0)
+    x, y = rng.normal([1 + 2 * t, 5 * t - 4.9 * t**2], noise)
+    laws = find({"t": t, "x": x, "y": y}, "conserved").laws
+    assert is_(laws[0], "1: x'^2; 1: y'^2; 19.6: y", {"x": x, "y": y})
+    assert "x_dot" in [str(law.formula) for law in laws]
+
+
 @pytest.mark.parametrize(("second", "metre"), [(1e3, 1e3), (1 / 60, 1e-4)])
 def test_units_and_offsets_change_nothing(second, metre):
     columns = recording("harmonic-oscillator", 0.005)

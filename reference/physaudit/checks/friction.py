@@ -46,8 +46,8 @@ def with_friction(balance: Balance) -> tuple[Balance, float]:
     return replace(balance, expected=expected, names=names), float(weights @ balance.drag.rates)
 
 
-def with_slow_friction(balance: Balance, period: float) -> tuple[Balance, float]:
-    """The same if the friction is slow, and fits better than chance would; else no change."""
+def with_slow_friction(balance: Balance, fastest: float) -> tuple[Balance, float]:
+    """The same if its rate is at most `fastest` and it beats chance; else no change."""
     damped, rate = with_friction(balance)
     before, after = rms(balance.residual) ** 2, rms(damped.residual) ** 2
     independent = len(balance.residual) / 2  # windows overlap by half
@@ -55,7 +55,7 @@ def with_slow_friction(balance: Balance, period: float) -> tuple[Balance, float]
     # Where the motion is fast, noise is larger than elsewhere, and may have the shape of friction.
     mimicked = rms(balance.noises @ friction) * SIGMAS >= friction @ friction
     better = (before - after) * independent > SIGMAS**2 * after and not mimicked
-    if better and 0 < rate * period <= SLOWEST_LOSS:
+    if better and 0 < rate <= fastest:
         return _with_leeway(damped, rms(friction)), rate
     return balance, 0.0
 

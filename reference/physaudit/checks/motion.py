@@ -8,7 +8,7 @@ import numpy as np
 
 from physaudit.checks.averaging import Motion
 from physaudit.checks.balances import Balance, balances, residuals, with_rates
-from physaudit.checks.friction import cycle, with_slow_friction
+from physaudit.checks.friction import SLOWEST_LOSS, cycle, with_slow_friction
 from physaudit.checks.geometry import is_geometric
 from physaudit.checks.scatter import structure
 from physaudit.checks.spread import Labels, group_means, rms
@@ -37,11 +37,17 @@ CLAIMS = {
 
 
 def check_motion(
-    law: Formula, kind: str, motion: Motion, tolerance: float = TOLERANCE, whole_state: bool = False
+    law: Formula,
+    kind: str,
+    motion: Motion,
+    tolerance: float = TOLERANCE,
+    whole_state: bool = False,
+    damped: bool = False,
 ) -> Verdict:
     """The verdict on a formula that is not trivial in itself.
 
-    `whole_state` vouches that variables without pairs are a state, and not mere positions.
+    `whole_state` vouches that variables without pairs are a state, and not mere positions. With
+    `damped`, the claim is that the law holds together with friction, however strong.
     """
     rows, claim = motion.rows, CLAIMS[kind]
     parts = (
@@ -57,9 +63,10 @@ def check_motion(
         return result if undefined else replace(result, reason=few)
 
     period, core = cycle(motion), _core(law) if kind == "conserved" else law
-    equations, decay = _equations(core, kind, motion, period, tolerance)
+    fastest = np.inf if damped else SLOWEST_LOSS / period if period else 0
+    equations, decay = _equations(core, kind, motion, fastest, tolerance)
     if _error(equations).low <= tolerance:
-        motion, equations = _closer(core, kind, motion, equations, period, tolerance)
+        motion, equations = _closer(core, kind, motion, equations, fastest, tolerance)
     error = _error(equations)
     result = judged(law, claim, error, tolerance, count, undefined)
     result = replace(result, traces=tuple(_trace(balance, motion) for balance in equations))
@@ -78,7 +85,9 @@ def check_motion(
         why = "it is steady, but has no velocity in it: a geometric constraint, not an energy"
         why += "" if rows.pairs else "; if its variables are a whole state, name them with --vars"
         return replace(result, verdict="trivial", reason=why)
-    if result.verdict == "holds" and period:
+    if result.verdict == "holds" and damped:
+        result = replace(result, reason=f"{result.reason}, with friction", decay=decay)
+    elif result.verdict == "holds" and period:
         decay = _decay_of_energy(law, kind, motion, tolerance) or decay
         loss = f"{decay:.3g} per unit of time, or {percent(-np.expm1(-decay * period))} a cycle"
         slow = replace(result, reason=f"{result.reason}, with slow decay at {loss}", decay=decay)
@@ -97,11 +106,11 @@ def _core(law: Formula) -> Formula:
 
 
 def _equations(
-    law: Formula, kind: str, motion: Motion, period: float | None, tolerance: float
+    law: Formula, kind: str, motion: Motion, fastest: float, tolerance: float
 ) -> tuple[list[Balance], float]:
     """With slow friction, if that adds up to a noticeable loss; and its rate."""
     plain = balances(law, kind, motion, {})
-    damped = [with_slow_friction(b, period) if period else (b, 0.0) for b in plain]
+    damped = [with_slow_friction(b, fastest) if fastest else (b, 0.0) for b in plain]
     decay = max(rate for _, rate in damped)
     if decay * motion.durations.max() < tolerance / MARGIN:
         return plain, 0.0
@@ -113,7 +122,7 @@ def _closer(
     kind: str,
     motion: Motion,
     usual: list[Balance],
-    period: float | None,
+    fastest: float,
     tolerance: float,
 ) -> tuple[Motion, list[Balance]]:
     """Narrower windows, if they show a clear error that the usual ones average away.
@@ -125,7 +134,7 @@ def _closer(
         close = replace(motion[first : first + CLOSE_ROWS], zoom=zoom)
         if len(close.windows) < FEWEST_WINDOWS:
             break
-        equations, _ = _equations(law, kind, close, period, tolerance)
+        equations, _ = _equations(law, kind, close, fastest, tolerance)
         telling = [
             b
             for b, wide in zip(equations, usual, strict=True)

@@ -183,6 +183,8 @@ class _Pool:
         sides = self.fitter.columns(fit.terms)
         own, own_pull = linearised(fit.misfit, *sides)
         size = np.linalg.norm(own @ fit.coefficients)
+        if not size > 0:  # nothing is left to explain
+            return
         columns = as_regression(self._residuals, self._scales)
         target = np.eye(1, len(own) + 1, len(own))[0]
         tolls = np.exp(self._costs / self._worth)

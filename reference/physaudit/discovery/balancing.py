@@ -3,17 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from operator import mul
 
 import numpy as np
 
-from physaudit.discovery.criteria import Balance, Misfit
+from physaudit.discovery.criteria import EXACT, Balance, Misfit
 from physaudit.discovery.search import Candidate
 from physaudit.discovery.terms import cost, inner_constants, is_friction, weighted_sum
 from physaudit.discovery.variation import graft
 from physaudit.formula.calculus import derivative
 from physaudit.formula.floats import evaluate_floats
-from physaudit.formula.tree import ONE, Formula, Symbol, number, total
+from physaudit.formula.tree import ONE, Formula, Symbol, number, summands, total
 from physaudit.mechanics.trajectory import Array
 
 EVIDENCE = 25
@@ -131,7 +132,8 @@ class Fitter:
         error = fit.misfit.error
         allowed = min(2 * max(error, self.balance.floor), np.hypot(error, SLIGHT))
         equations = fit.misfit.weights.shape[1]
-        allowed = max(allowed, error * math.exp(CHANCE / (self.evidence * equations)))
+        by_chance = math.hypot(error, EXACT) * math.exp(CHANCE / (self.evidence * equations))
+        allowed = max(allowed, by_chance)
         if error > ABOVE_NOISE * self.balance.floor:
             refits = filter(None, map(self.refit, rivals))
             close = [rival for rival in refits if rival.misfit.error < TRACEABLE * error]
@@ -142,10 +144,21 @@ class Fitter:
                 new = self.fit([other for other in fit.terms if other is not term], fit.misfit)
                 if new and new.misfit.error <= (NO_FRICTION if is_friction(term) else allowed):
                     smaller.append(new)
+            tied = (self.fit(terms, fit.misfit) for terms in self._with_equal_masses(fit.terms))
+            smaller += [new for new in tied if new and new.misfit.error <= by_chance]
             if not smaller:
                 break
             fit = min(smaller, key=lambda new: new.misfit.error)
         return fit
+
+    def _with_equal_masses(self, terms: Sequence[Formula]) -> Iterator[list[Formula]]:
+        """Where coordinates do not interact, the data leave the ratio of their masses open."""
+        squares = [Symbol(v) ** 2 for _, v in self.balance.rows.pairs]
+        parts = {term: [part for _, part in summands(term)] for term in terms}
+        masses = [term for term in terms if set(parts[term]) <= set(squares)]
+        for a, b in combinations(masses, 2):
+            both = total(square for square in squares if square in parts[a] + parts[b])
+            yield [both, *(term for term in terms if term not in (a, b))]
 
     def _wary_length(self, fit: Fit) -> float:
         """Friction is free, since it is no part of the law."""
@@ -196,7 +209,8 @@ def linearised(near: Misfit, residuals: Array, scales: Array) -> tuple[Array, Ar
 
 def _least_residual(matrix: Array, pull: Array) -> Array:
     """(AᵀA)⁻¹ b, without forming the square, which would lose half of the digits."""
-    norms = np.linalg.norm(matrix, axis=0) + np.finfo(float).tiny
+    norms = np.linalg.norm(matrix, axis=0)
+    norms[norms == 0] = 1  # a term such as a free momentum is a law by itself
     ridge = DEPENDENT * np.eye(len(norms))  # an exact law makes the matrix singular
     inverse = np.linalg.inv(np.linalg.qr(np.vstack([matrix / norms, ridge]), mode="r"))
     c = inverse @ (inverse.T @ (pull / norms)) / norms

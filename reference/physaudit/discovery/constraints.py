@@ -13,7 +13,7 @@ from physaudit.discovery.terms import weighted_sum
 from physaudit.discovery.windows import Windows
 from physaudit.errors import InputError
 from physaudit.formula.floats import evaluate_floats
-from physaudit.formula.tree import ONE, Formula
+from physaudit.formula.tree import ONE
 from physaudit.mechanics.trajectory import Trajectory
 from physaudit.recordings.recording import Recording
 
@@ -30,8 +30,8 @@ def constraints(recording: Recording, hunt: Hunt, ceiling: float | None = None) 
         raise InputError(f"a search needs {FEWEST_ROWS} complete rows, and there are {len(rows)}")
     training, unseen = rows[~held_out(len(rows))], rows[held_out(len(rows))]
 
-    def judge(f: Formula) -> Verdict:
-        return check_constraint(_zeroed(Law(f, 0), training).formula, unseen.values)
+    def judge(law: Law) -> Verdict:
+        return check_constraint(_zeroed(law, training).formula, unseen.values)
 
     findings = hunt.independent(
         lambda known, most: Constraint(Windows.pointwise(training, most), known),

@@ -1,5 +1,6 @@
 """The finder of explicit laws, with scikit-learn's interface but without needing it."""
 
+import os
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -24,8 +25,10 @@ class LawRegressor:
 
     time_limit: float | None = None
     restarts: int | None = None
-    random_state: int = 0
-    n_jobs: int = 1
+    random_state: int | None = None
+    """None is 0: a fit is always repeatable."""
+    n_jobs: int | None = None
+    """None is 1, and -1 is every core."""
 
     def fit(self, X: Any, y: Any) -> Self:
         inputs, measured = _columns(X), _numbers(y).ravel()
@@ -35,7 +38,8 @@ class LawRegressor:
         while target in inputs:
             target += "_"
         limit = seconds(self.time_limit, self.restarts)
-        effort = Effort(limit, self.restarts, self.random_state, self.n_jobs)
+        jobs = os.cpu_count() if self.n_jobs == -1 else self.n_jobs
+        effort = Effort(limit, self.restarts, self.random_state or 0, 1 if jobs is None else jobs)
         self.discovery_ = find_formula({**inputs, target: measured}, target, effort)
         laws = self.discovery_.laws
         self.formula_ = laws[0].formula if laws else number(float(np.nanmean(measured)))
@@ -80,6 +84,8 @@ def _numbers(values: Any) -> Array:
 def _columns(X: Any, names: list[str] | None = None) -> dict[str, Array]:
     """By label if X has text labels, else by position."""
     if hasattr(X, "keys") and all(isinstance(label, str) for label in X):
+        if len(set(X)) < len(list(X)):
+            raise InputError("two columns of X have the same name")
         return {label: _numbers(X[label]) for label in X}
     table = _numbers(X)
     if table.ndim != 2 or (names and table.shape[1] != len(names)):

@@ -27,7 +27,7 @@ RETRIES = 3
 SIMILAR = 5
 """True laws of one recording have errors within this factor of each other."""
 
-Judge = Callable[[Formula], Verdict]
+Judge = Callable[[Law], Verdict]
 
 
 def held_out(count: int) -> NDArray[np.bool_]:
@@ -105,7 +105,7 @@ class Hunt:
             law = stated(fitter, fit)
             simpler = [rival for rival in outcome.front if rival.size < round(fit.price)]
             front = [*simpler, replace(fit.candidate(), formula=law.formula)]
-            return [Finding(law, judge(law.formula), fit, fitter, front)]
+            return [Finding(law, judge(law), fit, fitter, front)]
 
         first = self._search(criterion, self.effort.restarts or 1, 0)
         findings = concluded(first)

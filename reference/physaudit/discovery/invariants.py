@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from physaudit.checks.spread import rms
 from physaudit.checks.verdict import TOLERANCE
 from physaudit.discovery.constraints import constraints
 from physaudit.discovery.criteria import EXACT, Conserved
@@ -90,9 +91,10 @@ def _symmetries(study: Study, mechanics: Finding, energy: Finding) -> list[Findi
     else:
         system = from_lagrangian(law, pairs)
     visited = Windows.pointwise(rows, SEARCHED).rows
+    spreads = {z: np.std(column) + EXACT * rms(column) for z, column in visited.values.items()}
+    spreads |= {v: rms(visited.values[v]) for _, v in pairs}  # a steady velocity has none
     states = {
-        z: column
-        + OFF_ORBIT * (np.std(column) + EXACT * abs(column)) * study.rng.uniform(-1, 1, len(column))
+        z: column + OFF_ORBIT * spreads[z] * study.rng.uniform(-1, 1, len(column))
         for z, column in visited.values.items()
     }
     nearby = at_states(system, states, visited.time)

@@ -68,6 +68,8 @@ def find_formula(columns: Mapping[str, Array], target: str, effort: Effort) -> D
         if not held:
             return answer("undecided", f"a check needs {2 * FEWEST_ROWS} rows in all", best)
         at_floor = outcome.ending == "noise floor" or criterion.at_noise_floor(best)
+        if wanders and not best.exact and _lingers(best, rows):
+            return answer("none", f"{target} moves like a random walk")
         for simple in _unpatched(outcome, at_floor):
             checked = check(simple)
             if checked.verdict == "holds" and _is_mostly_scatter(checked):
@@ -75,9 +77,7 @@ def find_formula(columns: Mapping[str, Array], target: str, effort: Effort) -> D
         checked = check(best)
         if at_floor and checked.verdict == "holds":
             return answer("found", checked.reason, best)
-        if wanders:
-            return answer("none", f"{target} moves like a random walk")
-        if _is_thorough(outcome) and _explains_nothing(best, unseen):
+        if _is_thorough(outcome) and all(_explains_nothing(fit, unseen) for fit in outcome.front):
             return answer("none", f"no formula predicts {target} better than its mean does")
         missed = f"the best formula misses by {percent(best.error)}, and not through noise"
         return answer("undecided", checked.reason if at_floor else missed, best)
@@ -114,8 +114,16 @@ def _wanders(values: Array) -> bool:
     if len(values) < 32 or not (step := np.var(np.diff(values))):
         return False
     growths = [np.var(values[lag:] - values[:-lag]) / (lag * step) for lag in (2, 4, 8)]
+    if not growths[-1] > 3 / 8:  # three times what noise gives, however few the rows
+        return False
     # Each ratio has a standard error of about sqrt(lag / rows); heavy tails make it larger.
     return bool(np.all(abs(np.log(growths)) < 0.1 + 4 * np.sqrt(np.array([1, 3, 8]) / len(values))))
+
+
+def _lingers(fit: Fit, rows: Rows) -> bool:
+    """Whether each residual is much like the one before: their correlation is above 1/2."""
+    residuals = rows.target - evaluate_floats(fit.formula, rows.inputs)
+    return not np.var(np.diff(residuals)) > np.var(residuals)
 
 
 def _unpatched(outcome: Outcome[Fit], at_floor: bool) -> list[Fit]:

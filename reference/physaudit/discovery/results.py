@@ -8,7 +8,7 @@ from typing import Any
 
 from physaudit.checks.verdict import Trace
 from physaudit.discovery.search import Candidate
-from physaudit.formula.printer import text
+from physaudit.formula.printer import portable, text
 from physaudit.formula.tree import PI, Formula, call, number
 
 SHOWN_DIGITS = 6
@@ -111,8 +111,8 @@ class Law:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "formula": text(self.formula),
-            "dissipation": None if self.dissipation is None else text(self.dissipation),
+            "formula": portable(self.formula),
+            "dissipation": None if self.dissipation is None else portable(self.dissipation),
             "latex": self.latex,
             "error": self.error,
             "constants": [constant.to_json() for constant in self.constants],
@@ -164,7 +164,7 @@ class Discovery:
             "name": self.name,
             "laws": [law.to_json() for law in self.laws],
             "front": [
-                {"size": c.size, "error": c.error, "formula": text(c.formula)}
+                {"size": c.size, "error": c.error, "formula": portable(c.formula)}
                 for c in self.short_front
             ],
             "ending": self.ending,

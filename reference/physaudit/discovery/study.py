@@ -10,8 +10,9 @@ from physaudit.checks.averaging import Motion
 from physaudit.checks.holdout import halves, is_short
 from physaudit.checks.motion import check_motion
 from physaudit.checks.spread import rms
+from physaudit.checks.verdict import Verdict
 from physaudit.discovery.balancing import SLIGHT
-from physaudit.discovery.criteria import Balance, Hamiltonian, Lagrangian
+from physaudit.discovery.criteria import EXACT, Balance, Hamiltonian, Lagrangian
 from physaudit.discovery.hunt import FEWEST_ROWS, HOPELESS, Finding, Hunt, Judge, held_out
 from physaudit.discovery.legendre import hamiltonian_of
 from physaudit.discovery.results import Law
@@ -71,7 +72,15 @@ class Study:
 
     def judge(self, kind: str) -> Judge:
         declared = bool(self.recording.given_variables)
-        return partial(check_motion, kind=kind, motion=self.motion, whole_state=declared)
+        check = partial(check_motion, kind=kind, motion=self.motion, whole_state=declared)
+
+        def judge(law: Law) -> Verdict:
+            alone = check(law.formula)
+            if alone.verdict == "holds" or law.dissipation is None or kind == "conserved":
+                return alone
+            return check(law.formula, damped=True)
+
+        return judge
 
     def mechanics(self) -> list[Finding]:
         """The Hamiltonian if there are momenta, and otherwise the Lagrangian."""
@@ -91,17 +100,21 @@ class Study:
         return [replace(finding, law=self._with_decay(finding)) for finding in findings]
 
     def _plainest(self, finding: Finding, kind: str) -> Finding:
-        """On a rough one-way motion, such as a fall, a force of position can pass for friction.
+        """On a motion that does not come back, a force of position can trace noise or friction.
 
-        So there the answer is the simplest law that holds.
+        So there a simpler law wins if it holds and misses only slightly or, on a rough fall, if it
+        holds at all. An exact law has no rival.
         """
-        rows, fitter = self.training, finding.fitter
+        rows, fitter, error = self.training, finding.fitter, finding.law.error
         one_way = all(abs(np.sign(rows.rates[q]).mean()) > ONE_WAY for q, _ in rows.pairs)
-        rivals = finding.front[:-1] if one_way and finding.law.error > SLIGHT else ()
-        for fit in filter(None, (fitter.refit(rival.fit) for rival in rivals)):
+        if error < 100 * EXACT or not (one_way or self.motion.cycles < 1):
+            return finding
+        allowed = HOPELESS if one_way and error > SLIGHT else SLIGHT
+        for fit in filter(None, (fitter.refit(rival.fit) for rival in finding.front[:-1])):
             plainer = self._rechecked(replace(finding, fit=fit), stated(fitter, fit), kind)
-            if fit.misfit.error < HOPELESS and plainer.holds:
-                return replace(plainer, front=finding.front)
+            if plainer.is_exact or (plainer.holds and fit.misfit.error < allowed):
+                simpler = [rival for rival in finding.front if rival.size <= round(fit.price)]
+                return replace(plainer, front=simpler)
         return finding
 
     def _transformed(self) -> list[Finding]:
@@ -133,4 +146,4 @@ class Study:
         return self._rechecked(mechanics, law, kind)
 
     def _rechecked(self, finding: Finding, law: Law, kind: str) -> Finding:
-        return replace(finding, law=law, checked=self.judge(kind)(law.formula), front=())
+        return replace(finding, law=law, checked=self.judge(kind)(law), front=())

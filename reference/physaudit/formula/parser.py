@@ -46,12 +46,13 @@ GRAMMAR = r"""
 ?product: signed | product "*" signed -> multiply | product "/" signed -> divide
 ?signed:  power | "-" signed -> negate | "+" signed
 ?power:   atom | atom ("^" | "**") signed -> raised | atom SUPERSCRIPT -> superscript
-?atom:    NUMBER -> decimal | NAME -> name | QUOTED -> quoted | "(" sum ")"
+?atom:    NUMBER -> decimal | NAME -> name | QUOTED -> quoted | SYMBOL -> symbol | "(" sum ")"
         | NAME "(" sum ("," sum)* ")" -> function | "√" "(" sum ")" -> root
 
 NUMBER:      /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?/
 NAME:        /[^\W\d⁰¹²³⁴⁵⁶⁷⁸⁹][^\W⁰¹²³⁴⁵⁶⁷⁸⁹]*'*/
 QUOTED:      /`[^`]+`/
+SYMBOL.2:    /Symbol\("([^"\\\x00-\x1f]|\\["\\])+"\)/
 SUPERSCRIPT: /⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/
 %ignore /\s+/
 """
@@ -193,6 +194,9 @@ class _Builder(Transformer[Any, Formula]):
 
     def quoted(self, word: str) -> Formula:
         return Symbol(word[1:-1])
+
+    def symbol(self, spelling: str) -> Formula:
+        return Symbol(re.sub(r"\\(.)", r"\1", spelling.removeprefix('Symbol("')[:-2]))
 
     def function(self, name: str, *args: Formula) -> Formula:
         return function(str(name), args)

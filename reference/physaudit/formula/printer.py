@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
+from keyword import iskeyword
 
 from physaudit.formula.tree import Apply, Formula, General, Number, Power, Symbol, fold
 
@@ -21,6 +22,19 @@ Printed = tuple[str, int]
 def text(formula: Formula, digits: int | None = None) -> str:
     """The formula in full, or with its numbers rounded to `digits` significant digits."""
     return fold(formula, lambda node, below: _print(node, below, digits))[0]
+
+
+def portable(formula: Formula) -> str:
+    """The same in full, but with Symbol("a b") for a name that is no Python identifier."""
+
+    def spell(node: Formula, below: Sequence[Printed]) -> Printed:
+        if not isinstance(node, Symbol):
+            return _print(node, below, None)
+        if _is_plain(node.name) and node.name.isidentifier() and not iskeyword(node.name):
+            return node.name, ATOM
+        return 'Symbol("' + re.sub(r'["\\]', r"\\\g<0>", node.name) + '")', ATOM
+
+    return fold(formula, spell)[0]
 
 
 def _print(node: Formula, below: Sequence[Printed], digits: int | None) -> Printed:
