@@ -25,7 +25,9 @@ pythonpath = ["."]
 source_paths = ["physaudit"]
 only_mutate = ["physaudit/fitness/*", "physaudit/proof/*"]
 also_copy = ["benchmarks"]
-pytest_add_cli_args_test_selection = ["tests/fitness", "tests/proof", "tests/checks/test_exact.py"]
+pytest_add_cli_args_test_selection = [
+    "tests/fitness", "tests/proof", "tests/checks/test_exact.py", "tests/checks/test_equivalence.py"
+]
 timeout_multiplier = 3.0
 """
 

@@ -105,7 +105,7 @@ def test_the_range_of_an_angle_holds_its_whole_quadrant(s, t):
     assert high - low < 1.58
 
 
-@pytest.mark.parametrize("n", [1, 2, 3, 4, 5, 7, 8, 9, 10, 12, 13, 14])
+@pytest.mark.parametrize("n", range(1, 15))
 def test_parts_of_pi_have_the_right_values(n):
     for function, k in product(("sin", "cos"), (-1, 3)):
         formula = parse(f"{function}({k}*pi/{n})")
@@ -215,6 +215,12 @@ def test_the_ring_stops_at_its_limits():
         ring.formula((x + y + 1) ** 70)
     with pytest.raises(OutOfTime):
         Ring(2, time.monotonic() - 1).multiply(x, y)
+
+
+def test_a_condition_too_large_to_work_with_is_kept_as_typed(monkeypatch):
+    monkeypatch.setattr("physaudit.proof.ring.MAX_PRODUCT_WORDS", 0)
+    kept, count = ask(lambda algebra, _: (algebra.conditions(), algebra.assumptions), "sqrt(x)")
+    assert (list(map(str, kept)), count) == (["x >= 0"], 1)
 
 
 def test_a_polynomial_too_large_to_factor_still_gives_up_its_monomial():

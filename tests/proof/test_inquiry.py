@@ -56,6 +56,7 @@ def test_is_defined(formula, wherever, defined):
     [
         ("x^2 - y^2 + z*(x - y)", ("x - y", "="), True),
         ("x - 1", ("x - y", "="), False),
+        ("exp(x) - exp(y)", ("x - y", "="), True),
         ("abs(x) + x", ("x", "<"), True),
         ("abs(x) + x", ("x", "!="), False),
         ("x - x", ("y - y", "="), True),
@@ -157,9 +158,14 @@ def test_zeros_respect_signs_and_domains():
         assert {str(zero.point["x"]) for zero in found} == {"1"}
 
 
-def test_a_zero_is_reported_once_the_bisection_cannot_tell_the_sides_apart():
-    (zero, *_) = roots("x - 3/4 - 1e-400 + (pi - pi)")
-    assert zero.enclose(parse("x - 3/4 - 1e-400")).contains(0)
+@pytest.mark.parametrize(("gap", "blur"), [("1e-400", "pi"), ("1e-10", "exp(700)")])
+def test_a_zero_is_reported_once_the_bisection_cannot_tell_the_sides_apart(gap, blur):
+    (zero, *_) = roots(f"x - 3/4 - {gap} + ({blur} - {blur})")
+    assert zero.enclose(parse(f"x - 3/4 - {gap}")).contains(0)
+
+
+def test_the_seed_fixes_the_zeros():
+    assert roots("x - y") == roots("x - y")
 
 
 def test_plain_zeros_come_first():
@@ -204,7 +210,8 @@ def test_the_place_of_a_rounded_witness_does_not_depend_on_the_time_left(monkeyp
 ONCE = """a+x x+a a-x x-a a*x x*a a/x x/a -x x^3 x^a a^x
 sqrt(x) abs(x) exp(x) log(x) sin(x) atan(x) atan2(x,a) atan2(a,x)"""
 INTEGRABLE = """0 a x^3 1/x cos(2*x) sinh(x) x*exp(x^2) 1/(1+x^2) sin(x)*cos(x)
-a*(x-sin(x))/3 -(x+exp(x)) (x+cos(x))*a -x*(x+exp(x^2)) -((x+exp(x))/(a+1))"""
+a*(x-sin(x))/3 -(x+exp(x)) (x+cos(x))*a -x*(x+exp(x^2)) -((x+exp(x))/(a+1))
+-(x+cos(x))*(a+b+1) (x+cos(x))*(a+b+1) x+exp(x)+(x+cos(x))/a"""
 
 
 @pytest.mark.parametrize("formula", [*ONCE.split(), "a*x^2 + 3*x", "a*x + 2*x + 1"])

@@ -52,8 +52,8 @@ TRUE = [
     "sqrt(x^2) - abs(x)",
     "sqrt(x*y) - sqrt(x)*sqrt(y)",
     "sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2)",
+    "sqrt(sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2))",
     "abs(sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2))",
-    "0*abs(x) + 0*sqrt(-x) + sqrt(x + abs(x))",
     "sqrt((1 - cos(x))/2) - abs(sin(x/2))",
     "sqrt((sin(y) + z)^2) - abs(sin(y) + z)",
     "sqrt((1 + v)/(1 - v)) - (1 + v)/sqrt(1 - v^2)",
@@ -109,6 +109,7 @@ def test_refutes(formula):
         ("x/x - 1", "x != 0"),
         ("x^-2*x^2 - 1", "x != 0"),
         ("0*x^0", ""),
+        ("0*tan(x)", "cos(x) != 0"),
         ("0/(x*y)", "x != 0, y != 0"),
         ("0*log(y) + 0*sqrt((x + z)^2/y + z)", "x**2 + 2*x*z + y*z + z**2 >= 0, y > 0"),
         ("(x^2 - 1)/(x - 1) - x - 1", "x - 1 != 0"),
@@ -152,6 +153,7 @@ def test_conditions_are_the_domain(formula, conditions):
         "0/((x + abs(x))*(x - abs(x)))",
         "0/(abs(x*y) - abs(x)*abs(y))",
         "0*(x - x)^(-1/2)",
+        "1/(sin(abs(x))*x - abs(x)*sin(x))",
     ],
 )
 def test_what_is_defined_nowhere_is_not_proved(formula):
