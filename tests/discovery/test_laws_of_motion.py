@@ -109,6 +109,12 @@ def test_an_invariant_of_a_state_without_velocities():
     assert is_(law, "1: log(x); -0.25: x; 1: log(y); -0.5: y", columns)
 
 
+def test_an_attractor_is_no_invariant():
+    lorenz = from_rates("x=10*(y-x); y=x*(28-z)-y; z=x*y-8*z/3")
+    columns = recording(lorenz, rows=1500, duration=15, start={"x": 1, "y": 3, "z": 20})
+    assert find(columns, "conserved", vars="x,y,z").verdict == "undecided"
+
+
 def test_a_hamiltonian_from_momenta_has_their_scale():
     columns = recording(from_rates("q=p/2.5; p=-7*sin(q)"), duration=20, start={"q": 2, "p": 0})
     [law] = find(columns, "hamiltonian", coords="q:p", canonical=True).laws
@@ -138,6 +144,14 @@ def test_a_circle_of_whole_pixels():
     [law] = find(columns, "constraint").laws
     assert is_(law, "1: x^2; 1: y^2; -2400: x; -1800: y", columns)
     assert check(law.formula, columns, "constraint").verdict == "holds"
+
+
+@pytest.mark.parametrize("noise", [0.01, 0.03])
+def test_a_noisy_line_beats_formulas_that_ripple(noise):
+    t, rng = np.linspace(0, 12, 500), np.random.default_rng(0)
+    columns = {"x": rng.normal(t, noise * t.std()), "y": rng.normal(2 * t, 2 * noise * t.std())}
+    [law] = find(columns, "constraint").laws
+    assert is_(law, "1: x; -0.5: y", columns)
 
 
 @pytest.mark.parametrize("kind", ["lagrangian", "hamiltonian", "conserved", "constraint"])

@@ -22,6 +22,8 @@ Columns = Mapping[str, Array]
 FEWEST_ROWS = 4
 HIGHEST_POWER = 10
 """The slope of an nth power understates the distance to its zero n times."""
+PATCHING = 4
+"""A real apparatus departs from its law by up to this many times its scatter."""
 ROWS_PER_FEATURE = 4
 MOST_FEATURES = 100
 MOST_ROWS = 50_000
@@ -74,6 +76,12 @@ def check_constraint(formula: Formula, columns: Columns, tolerance: float = TOLE
     row = np.arange(1.0, len(defined) + 1)[defined]
     trace = Trace("row", row, "formula", residual, "zero", np.zeros_like(residual), noise)
     return _with_scatter(result, trace, scale)
+
+
+def is_mostly_scatter(checked: Verdict) -> bool:
+    """Otherwise the rows are precise, and a formula that holds is just an approximation."""
+    [trace] = checked.traces
+    return rms(trace.measured - trace.expected) <= PATCHING * trace.noise
 
 
 def constraint_scale(formula: Formula, values: Columns, constants: Mapping[str, float]) -> float:

@@ -1,21 +1,25 @@
 """Finds the surfaces on which the rows lie. Time plays no part."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from physaudit.checks.scatter import check_constraint
+from physaudit.checks.scatter import check_constraint, constraint_scale, is_mostly_scatter
 from physaudit.checks.verdict import Verdict
 from physaudit.discovery.criteria import EXACT, Constraint
 from physaudit.discovery.hunt import FEWEST_ROWS, Finding, Hunt, held_out
-from physaudit.discovery.results import Constant, Law, round_value
+from physaudit.discovery.results import AGREEMENT, Constant, Law, round_value
 from physaudit.discovery.terms import weighted_sum
 from physaudit.discovery.windows import Windows
 from physaudit.errors import InputError
 from physaudit.formula.floats import evaluate_floats
-from physaudit.formula.tree import ONE
-from physaudit.mechanics.trajectory import Trajectory
+from physaudit.formula.tree import ONE, Formula
+from physaudit.mechanics.trajectory import Array, Trajectory
 from physaudit.recordings.recording import Recording
+
+SELECTIVE = 0.25
+"""A law of the rows rules out all but this share of the ways to mix them up."""
 
 
 def constraints(recording: Recording, hunt: Hunt, ceiling: float | None = None) -> list[Finding]:
@@ -31,7 +35,17 @@ def constraints(recording: Recording, hunt: Hunt, ceiling: float | None = None) 
     training, unseen = rows[~held_out(len(rows))], rows[held_out(len(rows))]
 
     def judge(law: Law) -> Verdict:
-        return check_constraint(_zeroed(law, training).formula, unseen.values)
+        formula = _zeroed(law, training).formula
+        checked = check_constraint(formula, unseen.values)
+        if checked.verdict != "holds":
+            return checked
+        if _share_admitted(formula, columns) > SELECTIVE:
+            doubt = "it is nearly as small where the columns are mixed up"
+        elif law.error > 100 * EXACT and not is_mostly_scatter(checked):
+            doubt = "the rows are far more precise than that"  # some curve is near any smooth path
+        else:
+            return checked
+        return replace(checked, verdict="undecided", reason=f"{checked.reason}, but {doubt}")
 
     findings = hunt.independent(
         lambda known, most: Constraint(Windows.pointwise(training, most), known),
@@ -42,13 +56,24 @@ def constraints(recording: Recording, hunt: Hunt, ceiling: float | None = None) 
     return [replace(finding, law=_zeroed(finding.law, training)) for finding in findings]
 
 
+def _share_admitted(formula: Formula, columns: Mapping[str, Array]) -> float:
+    """The share of mixed-up rows on which the formula is as small as on nine in ten real ones."""
+    shuffle = np.random.default_rng(0).permutation
+    mixed = {name: shuffle(column) for name, column in columns.items()}
+    bound = np.nanquantile(abs(evaluate_floats(formula, columns)), 0.9)
+    return float(np.mean(abs(evaluate_floats(formula, mixed)) <= bound))
+
+
 def _zeroed(law: Law, rows: Trajectory) -> Law:
     """A constant quantity, less its level."""
     values = evaluate_floats(law.formula, rows.values)
     level = float(values.mean())
     if not np.isfinite(level):
         return law
-    uncertainty = float(np.hypot(values.std() / np.sqrt(len(values)), EXACT * level))
+    rounding = EXACT * (abs(level) + constraint_scale(law.formula, rows.values, {}))
+    uncertainty = float(np.hypot(values.std() / np.sqrt(len(values)), rounding))
+    if abs(level) < AGREEMENT * uncertainty:
+        return law
     offset = Constant("1", -level, uncertainty, round_value(-level, uncertainty))
     formula = weighted_sum([(offset.rounded or offset.value, ONE)], law.formula)
     return replace(law, formula=formula, constants=(*law.constants, offset))

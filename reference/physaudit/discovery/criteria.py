@@ -26,12 +26,11 @@ UNCANCELLED = 0.4
 """Noise in an acceleration partly cancels against that in the force, but this share never does."""
 VARYING_MASS = 8.0
 """Nats: as much as two simple terms."""
-FLAT = 0.05
-"""This share of the typical squared gradient is added to each, since a level has flat spots."""
 SPIKE = 200
 """A term that is this many times steeper somewhere than it typically is describes a few rows."""
-MOST_RIPPLES = 8
-"""A formula's typical gradient, over its swing. It is 1 for x, and about k for cos(k x)."""
+FLATTEST, STEEPEST = 0.4, 12
+"""Bounds on a constraint's typical gradient over its typical swing, which is about k for cos(k x).
+The levels of a steeper formula pass close to any point. A flatter is a power of a constraint."""
 
 
 @dataclass(frozen=True)
@@ -212,6 +211,9 @@ class _Level(Balance):
     function of the known laws has no scale.
     """
 
+    flat = 0.05
+    """This share of the typical squared gradient is added to each, since a level has flat spots."""
+
     def __init__(self, windows: Windows, known: Sequence[Formula], units: Array) -> None:
         super().__init__(windows)
         self._units, self._known = units, np.zeros((len(self.rows), len(units), 0))
@@ -232,7 +234,7 @@ class _Level(Balance):
 
     def misfit(self, residual: Array, scale: Array) -> Misfit:
         squares = np.square(scale).sum(axis=1, keepdims=True)
-        squares += FLAT * np.median(squares)
+        squares += self.flat * np.median(squares)
         error = float(np.sqrt(np.mean(residual**2 / squares)))
         weights = squares[..., None] ** -0.5
         return Misfit(error, float(np.log(np.hypot(error, self.floor))), weights, scale / squares)
@@ -254,6 +256,8 @@ class Conserved(_Level):
 class Constraint(_Level):
     """f less its mean, over the gradient: the distance of the points from a level of f."""
 
+    flat = 1e-3  # more would favour x⁴ − y², which is flat near the origin, over x² − y
+
     def __init__(self, windows: Windows, known: Sequence[Formula] = ()) -> None:
         columns = {z: windows.rows.values[z] for z in windows.rows.variables}
         super().__init__(windows, known, np.std(list(columns.values()), axis=1))
@@ -270,8 +274,8 @@ class Constraint(_Level):
     def misfit(self, residual: Array, scale: Array) -> Misfit:
         """The last column of the scale is how f varies among mixed-up rows."""
         gradient, swing = scale[:, :-1], scale[:, -1]
-        # The levels of a formula with many ripples pass close to any point at all.
-        if not np.median(np.linalg.norm(gradient, axis=1)) < MOST_RIPPLES * swing.std():
+        steepness = np.median(np.linalg.norm(gradient, axis=1))
+        if not FLATTEST < steepness / np.median(abs(swing - np.median(swing))) < STEEPEST:
             raise np.linalg.LinAlgError
         misfit = super().misfit(residual, gradient)
         return replace(misfit, pull=np.pad(misfit.pull, ((0, 0), (0, 1))))

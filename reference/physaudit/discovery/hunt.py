@@ -97,7 +97,8 @@ class Hunt:
                 return conclusion(outcome)
 
         def conclusion(outcome: Outcome[Fitted]) -> list[Finding]:
-            fit = fitter.refit(outcome.best.fit) if outcome.best else None
+            refits = (fitter.refit(candidate.fit) for candidate in reversed(outcome.front))
+            fit = next(filter(None, refits), None)
             fit = fit and fitter.simplified(fit, (rival.fit for rival in outcome.front))
             if fit is None or fit.misfit.error > min(hopeless, HOPELESS):
                 return []

@@ -21,6 +21,9 @@ from physaudit.mechanics.system import from_lagrangian, from_rates
 
 OFF_ORBIT = 0.15
 """How far from the recorded states, as a share of their spread, an invariant must still hold."""
+LINEAR, BRIEF = 5.5, 11
+"""The nats of a sum of four variables, and of about four simple terms."""
+NEAR_NOISE = 5
 PATCHWORK = 15
 """A law that is this many nats longer than another of the same motion merely imitates one."""
 
@@ -51,15 +54,27 @@ def invariants(study: Study) -> list[Finding]:
 def _steady(
     study: Study, ceiling: float | None = None, known: Sequence[Formula] = ()
 ) -> list[Finding]:
-    # One short curve lies on as many surfaces as it has room for, and says nothing of any.
-    once = study.motion.cycles < 2 and not np.ptp(study.motion.run)
-    room = len(study.training.variables) - 1 - len(known)
-    return study.hunt.independent(
+    findings = study.hunt.independent(
         lambda found, most: Conserved(study.windows(most), [*known, *found]),
         study.judge("conserved"),
-        most=min(room, 1) if once else room,
+        most=len(study.training.variables) - 1 - len(known),
         ceiling=ceiling,
     )
+    credible = list(takewhile(lambda f: _is_credible(f, study, f is findings[0]), findings))
+    if credible or not (findings and findings[0].holds):
+        return credible or findings[:1]
+    checked = findings[0].checked
+    reason = f"{checked.reason}, but so long a formula may only trace the path"
+    return [replace(findings[0], checked=replace(checked, verdict="undecided", reason=reason))]
+
+
+def _is_credible(finding: Finding, study: Study, is_first: bool) -> bool:
+    """Any curve or attractor lies near some surface. Only a brief or exact one is evidence."""
+    price, runs = finding.fit.price, len(np.unique(study.motion.run))
+    if runs == 1 and study.motion.cycles < 2 and not is_first:
+        return price <= LINEAR
+    at_noise = finding.law.error < NEAR_NOISE * finding.fitter.balance.floor
+    return price <= BRIEF or (at_noise and (price <= 2 * BRIEF or runs > 2))
 
 
 def _geometry(study: Study) -> list[Formula]:

@@ -7,8 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from physaudit.checks.scatter import FEWEST_ROWS, check_target
-from physaudit.checks.spread import rms
+from physaudit.checks.scatter import FEWEST_ROWS, PATCHING, check_target, is_mostly_scatter
 from physaudit.checks.verdict import Verdict, percent
 from physaudit.discovery.explicit import SIMPLE, Explicit
 from physaudit.discovery.fitting import Fit, polish
@@ -27,8 +26,6 @@ FITTED_ROWS = 100_000
 MOST_INPUTS = 40
 LARGEST = 1e100
 """Beyond this or its inverse, sums of squares leave the range of float64."""
-PATCHING = 4
-"""A real apparatus departs from its law by up to this many times its scatter."""
 TIE = 5
 """Descriptions within this many nats of each other are about as likely."""
 
@@ -72,7 +69,7 @@ def find_formula(columns: Mapping[str, Array], target: str, effort: Effort) -> D
             return answer("none", f"{target} moves like a random walk")
         for simple in _unpatched(outcome, at_floor):
             checked = check(simple)
-            if checked.verdict == "holds" and _is_mostly_scatter(checked):
+            if checked.verdict == "holds" and is_mostly_scatter(checked):
                 return answer("found", f"{checked.reason}; {_PATCHED}", simple, best)
         checked = check(best)
         if at_floor and checked.verdict == "holds":
@@ -143,12 +140,6 @@ def _unpatched(outcome: Outcome[Fit], at_floor: bool) -> list[Fit]:
         and (fit.fitted < best.fitted or not at_floor)
     ]
     return sorted(simple, key=lambda fit: fit.price)
-
-
-def _is_mostly_scatter(checked: Verdict) -> bool:
-    """Otherwise the data are precise, and the formula is just an approximation."""
-    [trace] = checked.traces
-    return rms(trace.measured - trace.expected) < PATCHING * trace.noise
 
 
 def _is_thorough(outcome: Outcome[Fit]) -> bool:
