@@ -1,7 +1,7 @@
 """The finder on recorded and simulated motion, beside pysindy, and on motion that has no law.
 
 python -m benchmarks.dynamics [--quick] [--only recorded,simulated,lawless] [--match TEXT]
-                              [--seeds N] [--jobs N]
+                              [--tuning] [--seeds N] [--jobs N]
 
 The finder's settings were chosen on the recordings and on the systems marked "tuning".
 """
@@ -190,12 +190,13 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--only", default="recorded,simulated,lawless")
     parser.add_argument("--match", default="", help="only names that hold one of these, a|b")
+    parser.add_argument("--tuning", action="store_true", help="add the systems tuned on")
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--sets", type=int, default=100, help="of data with no law")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     if options.quick:
-        options.match, options.sets = "real_double_pend|Duffing", 4
+        options.match, options.sets = "real_double_pend|quartic", 4
 
     def run(attempt: Callable[[Any], Result], jobs: Iterable[Any]) -> list[Result]:
         return list(spread(attempt, jobs, jobs=options.jobs))
@@ -214,7 +215,10 @@ def main() -> None:
     if "simulated" in options.only:
         if not find_spec("pysindy"):
             print("Skipped pysindy, which is not installed.\n")
-        results = run(try_simulated, product(chosen(TUNING + UNSEEN), NOISES, seeds))
+        results = run(
+            try_simulated,
+            product(chosen(TUNING + UNSEEN if options.tuning else UNSEEN), NOISES, seeds),
+        )
         print(summary(results, "system", "noise"), summary(results, "set", "noise"), sep="\n")
     if "lawless" in options.only:
         print(summary(run(try_lawless, range(options.sets)), "data"))

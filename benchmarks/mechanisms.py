@@ -193,9 +193,6 @@ TUNING = (
         {"a": (1.2, 0.3), "b": (1.5, -0.5), "c": (0.5, 0.2)},
         15,
     ),
-)
-
-UNSEEN = (
     Mechanism("cubic well", "0.5: x'^2; -2: x^2; 0.4: x^3", {"x": (1.1, 0.3)}, 30),
     Mechanism("sextic well", "0.5: x'^2; -1: x^2; -0.3: x^6", {"x": (1.4, 0.4)}, 25),
     Mechanism("whirling pendulum", "0.5: a'^2; 6: cos(a)", {"a": (0.5, 7)}, 6),
@@ -258,5 +255,64 @@ UNSEEN = (
         "0.5: x'^2 + y'^2 + z'^2; -1: x^2; -1.7: y^2; -2.6: z^2; -0.6: x^2*z",
         {"x": (1.2, 0.3), "y": (0.4, 1), "z": (0.5, -0.6)},
         35,
+    ),
+)
+
+UNSEEN = (
+    Mechanism("hanging spring", "0.5: y'^2; -6: y^2; -9.8: y", {"y": (0.3, 0.5)}, 15),
+    Mechanism("softening spring", "0.5: x'^2; -2: x^2; 0.2: x^4", {"x": (1.2, 0.3)}, 35),
+    Mechanism("quartic well", "0.5: x'^2; -1: x^4", {"x": (1.2, 0.4)}, 25),
+    Mechanism("lopsided double well", "0.5: x'^2; 1: x^2; -0.4: x^4; 0.6: x", {"x": (0.4, 2)}, 30),
+    Mechanism("pendulum under torque", "0.5: a'^2; 9: cos(a); 2: a", {"a": (1.6, 0.3)}, 20),
+    Mechanism("isotonic oscillator", "0.5: x'^2; -1: x^2; -1.5: x^-2", {"x": (1.8, 0.4)}, 20),
+    Mechanism("repelled charge on a spring", "0.5: x'^2; -1: x^2; -3: 1/x", {"x": (2, 0.4)}, 25),
+    Mechanism("Lissajous", f"{_PLANE}; -1: x^2; -2.3: y^2", {"x": (1, 0.4), "y": (0.4, 1.2)}, 25),
+    Mechanism(
+        "two carts and a spring",
+        "0.5: x'^2; 1.1: y'^2; -2: (x - y)^2",
+        {"x": (1, 0.05), "y": (-0.4, 0.02)},
+        20,
+    ),
+    Mechanism(
+        "Barbanis",
+        f"{_PLANE}; -0.8: x^2; -0.5: y^2; 0.3: x*y^2",
+        {"x": (0.5, 0.3), "y": (0.6, 0.4)},
+        50,
+    ),
+    Mechanism(
+        "Mexican hat",
+        f"{_PLANE}; 1: x^2 + y^2; -0.4: (x^2 + y^2)^2",
+        {"x": (1.6, 0.3), "y": (0.2, 0.8)},
+        30,
+    ),
+    Mechanism(
+        "Kepler in a uniform field",
+        f"{_PLANE}; 2: 1/sqrt(x^2 + y^2); 0.05: x",
+        {"x": (1.1, 0.2), "y": (0.1, 1.2)},
+        15,
+    ),
+    Mechanism(
+        "compound double pendulum",
+        "0.67: a'^2; 0.17: b'^2; 0.35: a'*b'*cos(a - b); 14.7: cos(a); 4.9: cos(b)",
+        {"a": (1.1, 0.2), "b": (0.6, 0.4)},
+        15,
+    ),
+    Mechanism(
+        "pendulum hung from a spring",
+        "1.2: y'^2; 0.5: a'^2; 0.7: y'*a'*sin(a); 9: cos(a); -14: y^2",
+        {"y": (0.3, 0.2), "a": (1.5, 0.3)},
+        20,
+    ),
+    Mechanism(
+        "triatomic molecule",
+        "0.8: x'^2; 0.5: y'^2; 0.8: z'^2; -2: (x - y)^2; -3: (y - z)^2",
+        {"x": (0.8, 0.02), "y": (-0.5, 0.01), "z": (0.1, -0.02)},
+        25,
+    ),
+    Mechanism(
+        "three pendulums on a rod",
+        "0.5: a'^2 + b'^2 + c'^2; 6: cos(a) + cos(b) + cos(c); -1: (a - b)^2 + (b - c)^2",
+        {"a": (1.8, 0.2), "b": (-0.4, 0.5), "c": (0.9, -0.6)},
+        25,
     ),
 )

@@ -158,7 +158,12 @@ class Fitter:
         masses = [term for term in terms if set(parts[term]) <= set(squares)]
         for a, b in combinations(masses, 2):
             both = total(square for square in squares if square in parts[a] + parts[b])
-            yield [both, *(term for term in terms if term not in (a, b))]
+            others = [term for term in terms if term not in (a, b)]
+            yield [both, *others]
+            # The free ratio may have been spent on making two other coefficients equal.
+            apart = [part for t in others for part in ([t] if t in masses else parts[t])]
+            if len(apart) > len(others):
+                yield [both, *dict.fromkeys(apart)]
 
     def _wary_length(self, fit: Fit) -> float:
         """Friction is free, since it is no part of the law."""

@@ -119,6 +119,7 @@ class Prior:
         return [
             *combinations_with_replacement(single, 2),
             *((a**2, b) for a, b in product(self._coordinates, repeat=2)),
+            *((a**2, b**2) for a, b in combinations(self._coordinates, 2)),
             *product(self._kinetic, small + [f**2 for f in single]),
         ]
 

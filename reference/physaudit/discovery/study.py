@@ -11,7 +11,7 @@ from physaudit.checks.holdout import halves, is_short
 from physaudit.checks.motion import check_motion
 from physaudit.checks.spread import rms
 from physaudit.checks.verdict import Verdict
-from physaudit.discovery.balancing import SLIGHT
+from physaudit.discovery.balancing import SLIGHT, TRACEABLE
 from physaudit.discovery.criteria import EXACT, Balance, Hamiltonian, Lagrangian
 from physaudit.discovery.hunt import FEWEST_ROWS, HOPELESS, Finding, Hunt, Judge, held_out
 from physaudit.discovery.legendre import hamiltonian_of
@@ -38,7 +38,8 @@ class Study:
         smoothed = recording.smoothed(paired=paired)
         self.motion = Motion.of(smoothed, self.rng, held_out(len(smoothed.run)))
         self._smoothed = smoothed
-        self._searched = self.motion.only(~self.motion.judged)
+        detailed = Motion.of(smoothed.finer(), self.rng, held_out(len(smoothed.run)))
+        self._searched = detailed.only(~detailed.judged)
         if paired and 2 * FEWEST_ROWS < len(self.motion.run) < FEW_ROWS and is_short(self.motion):
             self._searched, self.motion = halves(smoothed, self.motion, self.rng)
         self.training = self._searched.rows
@@ -102,15 +103,15 @@ class Study:
     def _plainest(self, finding: Finding, kind: str) -> Finding:
         """On a motion that does not come back, a force of position can trace noise or friction.
 
-        So there a simpler law wins if it holds and misses only slightly or, on a rough fall, if it
-        holds at all. An exact law has no rival.
+        So there a simpler law wins if it holds, and misses little or little more. An exact law has no rival.
         """
         rows, fitter, error = self.training, finding.fitter, finding.law.error
         one_way = all(abs(np.sign(rows.rates[q]).mean()) > ONE_WAY for q, _ in rows.pairs)
         if error < 100 * EXACT or not (one_way or self.motion.cycles < 1):
             return finding
-        allowed = HOPELESS if one_way and error > SLIGHT else SLIGHT
-        for fit in filter(None, (fitter.refit(rival.fit) for rival in finding.front[:-1])):
+        allowed = min(max(TRACEABLE * error, SLIGHT), HOPELESS)
+        for rival in filter(None, (fitter.refit(rival.fit) for rival in finding.front[:-1])):
+            fit = fitter.simplified(rival, ())
             plainer = self._rechecked(replace(finding, fit=fit), stated(fitter, fit), kind)
             if plainer.is_exact or (plainer.holds and fit.misfit.error < allowed):
                 simpler = [rival for rival in finding.front if rival.size <= round(fit.price)]

@@ -93,6 +93,14 @@ class Smoothed:
 
         return self._assemble(coarser)
 
+    def finer(self) -> "Smoothed":
+        """With closer knots. Averaging removes the added noise, but would not remove a bias."""
+        smoothers = {
+            name: replace(smooth, spacing=max(smooth.spacing / LADDER, FINEST))
+            for name, smooth in self.smoothers.items()
+        }
+        return replace(self, smoothers=smoothers)
+
     @property
     def _used(self) -> list[str]:
         return list(dict.fromkeys(column for column, _ in self.origins.values()))
