@@ -103,7 +103,8 @@ class Study:
     def _plainest(self, finding: Finding, kind: str) -> Finding:
         """On a motion that does not come back, a force of position can trace noise or friction.
 
-        So there a simpler law wins if it holds, and misses little or little more. An exact law has no rival.
+        So there a simpler law wins if it holds, and misses little or little more.
+        An exact law has no rival.
         """
         rows, fitter, error = self.training, finding.fitter, finding.law.error
         one_way = all(abs(np.sign(rows.rates[q]).mean()) > ONE_WAY for q, _ in rows.pairs)
