@@ -181,7 +181,7 @@ def test_worker_processes_give_the_same_answer():
     assert alone.to_json() == shared.to_json()
 
 
-@pytest.mark.parametrize("kind", ["lagrangian", "hamiltonian", "conserved"])
+@pytest.mark.parametrize("kind", ["lagrangian", "hamiltonian", "conserved", "constraint"])
 def test_the_criteria_pass_vet(kind):
     assert vet(getattr(criteria, f"{kind}_fitness"), kind).sound
 

@@ -271,6 +271,11 @@ class Constraint(_Level):
         swing = self.windows.average(elsewhere.anom().filled(0)[:, None])
         return value - value.mean(), np.hstack([self._scale(f), swing])
 
+    def whole(self, law: Formula) -> tuple[Array, Array]:
+        """A finished constraint has had its level subtracted, and must be zero."""
+        f = self._jet(law)
+        return self.windows.average(self._table(f, [f.value])), self.columns(law)[1]
+
     def misfit(self, residual: Array, scale: Array) -> Misfit:
         """The last column of the scale is how f varies among mixed-up rows."""
         gradient, swing = scale[:, :-1], scale[:, -1]
