@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from physaudit.formula.tree import ONE, Formula
 from physaudit.mechanics.trajectory import Array, Trajectory
 from physaudit.recordings.recording import Recording
 
+LONGEST = 15
+"""Nats: about six simple terms. A longer constraint is believed only if it is exact."""
 SELECTIVE = 0.25
 """A law of the rows rules out all but this share of the ways to mix them up."""
 
@@ -53,6 +56,8 @@ def constraints(recording: Recording, hunt: Hunt, ceiling: float | None = None) 
         most=len(columns) - 1,
         ceiling=ceiling,
     )
+    credible = list(takewhile(lambda f: f.fit.price <= LONGEST or f.law.error < EXACT, findings))
+    findings = credible or [f.doubted() if f.holds else f for f in findings[:1]]
     return [replace(finding, law=_zeroed(finding.law, training)) for finding in findings]
 
 

@@ -60,6 +60,11 @@ class Finding:
         unseen = error.estimate if error and np.isfinite(error.high) else 0
         return self.holds or max(self.law.error, unseen) < HOPELESS / 2
 
+    def doubted(self) -> "Finding":
+        """The same, but unconfirmed though it holds."""
+        reason = f"{self.checked.reason}, but so long a formula may only trace the path"
+        return replace(self, checked=replace(self.checked, verdict="undecided", reason=reason))
+
     @property
     def is_exact(self) -> bool:
         """Whether noise can account for all that it misses."""

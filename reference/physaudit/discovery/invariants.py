@@ -63,9 +63,7 @@ def _steady(
     credible = list(takewhile(lambda f: _is_credible(f, study, f is findings[0]), findings))
     if credible or not (findings and findings[0].holds):
         return credible or findings[:1]
-    checked = findings[0].checked
-    reason = f"{checked.reason}, but so long a formula may only trace the path"
-    return [replace(findings[0], checked=replace(checked, verdict="undecided", reason=reason))]
+    return [findings[0].doubted()]
 
 
 def _is_credible(finding: Finding, study: Study, is_first: bool) -> bool:
