@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from physaudit.checks.verdict import TOLERANCE, Verdict
+from physaudit.checks.verdict import KINDS, TOLERANCE, Verdict
 from physaudit.errors import InputError
 from physaudit.formula.parser import FormulaLike, parse
 from physaudit.mechanics import catalogue
@@ -18,8 +18,6 @@ from physaudit.recordings.names import split, split_pairs
 if TYPE_CHECKING:
     from physaudit.checks.ruling import Ruling
     from physaudit.recordings.loading import ReadOptions, Source
-
-KINDS = ("conserved", "hamiltonian", "lagrangian", "constraint")
 
 
 def check(

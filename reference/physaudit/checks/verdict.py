@@ -9,6 +9,8 @@ from physaudit.formula.printer import text
 from physaudit.formula.tree import Formula
 from physaudit.mechanics.trajectory import Array
 
+KINDS = ("conserved", "hamiltonian", "lagrangian", "constraint")
+"""Of law, besides the prediction of a column."""
 TOLERANCE = 0.05
 """The default allowance for model error. Laws of real apparatus miss by a few percent, and a
 dominant coefficient that is 20% off misses by 14% or more."""

@@ -7,13 +7,13 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
+from physaudit.checks.verdict import KINDS
 from physaudit.discovery.prediction import find_formula
 from physaudit.discovery.results import Discovery
 from physaudit.discovery.search import Effort
 from physaudit.errors import InputError
 from physaudit.recordings.loading import ReadOptions, Source, load
 
-KINDS = ("conserved", "hamiltonian", "lagrangian", "constraint")
 TIME_LIMIT, MOTION_TIME_LIMIT = 10, 30
 
 
