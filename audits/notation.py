@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from physaudit.fitness.formal import any_motion
 from physaudit.formula.calculus import gradient
 from physaudit.formula.tree import Formula, Symbol, general
 from physaudit.mechanics.catalogue import system
@@ -15,6 +16,9 @@ x, y, v, m, x1, x2, v1, v2, m1, m2 = map(
 
 ONE_PAIR = (("x", "v"),)
 TWO_PAIRS = (("x1", "v1"), ("x2", "v2"))
+
+ANY_FORCE = {**any_motion("v"), "x": v}
+"""x moves at the velocity v, which changes in any way."""
 
 V = general("V", x)
 V2 = general("V", x1, x2)

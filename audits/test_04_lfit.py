@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from physaudit.audits.notation import (
+    ANY_FORCE,
     TWO_PAIRS,
     UNIT_OSCILLATOR,
     lagrangian,
@@ -35,8 +36,6 @@ from physaudit.mechanics.simulation import simulate
 from physaudit.mechanics.system import from_lagrangian
 from physaudit.review.claims import CONDITIONAL, FALSE, HOLDS, claim
 from physaudit.review.evidence import Evidence
-
-ANY_FORCE = {**any_motion("v"), "x": v}
 
 
 def euler_lagrange(f: Formula, rates: Mapping[str, Formula] = ANY_FORCE) -> Formula:

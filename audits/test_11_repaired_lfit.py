@@ -8,11 +8,11 @@ accelerations that f predicts. `physaudit discover` searches under this criterio
 
 import numpy as np
 
-from physaudit.audits.notation import v, x
+from physaudit.audits.notation import ANY_FORCE, v, x
 from physaudit.audits.sources import COMMENT
 from physaudit.discovery.finder import discover
 from physaudit.fitness import residuals
-from physaudit.fitness.formal import along, any_motion
+from physaudit.fitness.formal import along
 from physaudit.fitness.scoring import score
 from physaudit.formula.calculus import derivative, time_derivative
 from physaudit.formula.floats import FLOATS
@@ -31,8 +31,6 @@ TEXTBOOK_TERMS = ("w1^2", "w2^2", "w1*w2*cos(o1 - o2)", "cos(o1)", "cos(o2)")
 """Of any compound double pendulum. They judge the answer; the search is not told of them."""
 SEEDS = 3
 CLOSE = 0.1
-
-ANY_FORCE = {**any_motion("v"), "x": v}
 
 
 def repaired(f: Formula) -> Formula:

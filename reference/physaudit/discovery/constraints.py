@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import takewhile
 
 import numpy as np
 
 from physaudit.checks.scatter import check_constraint, constraint_scale, is_mostly_scatter
 from physaudit.checks.verdict import Verdict
 from physaudit.discovery.criteria import EXACT, Constraint
-from physaudit.discovery.hunt import FEWEST_ROWS, Finding, Hunt, held_out
+from physaudit.discovery.hunt import FEWEST_ROWS, Finding, Hunt, credible, held_out
 from physaudit.discovery.results import AGREEMENT, Constant, Law, round_value
 from physaudit.discovery.terms import weighted_sum
 from physaudit.discovery.windows import Windows
@@ -56,8 +55,7 @@ def constraints(recording: Recording, hunt: Hunt, ceiling: float | None = None) 
         most=len(columns) - 1,
         ceiling=ceiling,
     )
-    credible = list(takewhile(lambda f: f.fit.price <= LONGEST or f.law.error < EXACT, findings))
-    findings = credible or [f.doubted() if f.holds else f for f in findings[:1]]
+    findings = credible(findings, lambda f: f.fit.price <= LONGEST or f.law.error < EXACT)
     return [replace(finding, law=_zeroed(finding.law, training)) for finding in findings]
 
 

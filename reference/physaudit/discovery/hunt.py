@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,15 +61,21 @@ class Finding:
         unseen = error.estimate if error and np.isfinite(error.high) else 0
         return self.holds or max(self.law.error, unseen) < HOPELESS / 2
 
-    def doubted(self) -> "Finding":
-        """The same, but unconfirmed though it holds."""
-        reason = f"{self.checked.reason}, but so long a formula may only trace the path"
-        return replace(self, checked=replace(self.checked, verdict="undecided", reason=reason))
-
     @property
     def is_exact(self) -> bool:
         """Whether noise can account for all that it misses."""
         return self.holds and self.checked.error is not None and self.checked.error.low == 0
+
+
+def credible(findings: list[Finding], is_brief: Callable[[Finding], bool]) -> list[Finding]:
+    """The findings up to the first long one. If that is the very first, it is left unconfirmed."""
+    if brief := list(takewhile(is_brief, findings)):
+        return brief
+    if not (findings and findings[0].holds):
+        return findings[:1]
+    checked = findings[0].checked
+    reason = f"{checked.reason}, but so long a formula may only trace the path"
+    return [replace(findings[0], checked=replace(checked, verdict="undecided", reason=reason))]
 
 
 class Hunt:

@@ -10,7 +10,7 @@ from physaudit.checks.spread import rms
 from physaudit.checks.verdict import TOLERANCE
 from physaudit.discovery.constraints import constraints
 from physaudit.discovery.criteria import EXACT, Conserved
-from physaudit.discovery.hunt import SEARCHED, Finding
+from physaudit.discovery.hunt import SEARCHED, Finding, credible
 from physaudit.discovery.stating import stated
 from physaudit.discovery.study import Study
 from physaudit.discovery.windows import Windows
@@ -60,10 +60,7 @@ def _steady(
         most=len(study.training.variables) - 1 - len(known),
         ceiling=ceiling,
     )
-    credible = list(takewhile(lambda f: _is_credible(f, study, f is findings[0]), findings))
-    if credible or not (findings and findings[0].holds):
-        return credible or findings[:1]
-    return [findings[0].doubted()]
+    return credible(findings, lambda f: _is_credible(f, study, f is findings[0]))
 
 
 def _is_credible(finding: Finding, study: Study, is_first: bool) -> bool:
